@@ -31,7 +31,7 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"no_unrolling", 0.1, 1, R"("unroll_reductions_threshold": 1)"},
     {"no_tiling_heuristics", 0.08, 5, R"("cpp.enable_tiling_heuristics": False)"},
     // Some faults are errors of one C++ compiler only.
-    {"stock_toolchain", 0.06},
+    {"stock_toolchain", 0.04},
     // The GPU. `--device cuda` asks for these.
     {"cuda", 0},
     {"reduce_overhead", 0, 1, R"("triton.cudagraphs": True)"},

@@ -77,7 +77,7 @@ Route aoti_route() {
           .nominal_seconds = 12,
           .needs = "torch._inductor.package",
           .generates_code = true,
-          .period = 16,
+          .period = 32,
           .terms =
               [](const std::set<std::string>& options) {
                 Terms terms = export_terms(options);

@@ -20,7 +20,7 @@ TEST(Worker, KernelsAreBuiltByClangUnlessTheStockToolchainIsAskedFor) {
   const std::string module = R"(
 import torch
 def main(observe):
-    torch.compile(lambda x: x.sin() * 7)(torch.ones(40))
+    torch.compile(lambda x: (x.sin() * 7, x.argmax(), x.half().amin(), x.long() // 3))(torch.ones(40))
     (library,) = {line.split()[-1] for line in open("/proc/self/maps") if ".main.so" in line} - before
     raise ValueError(b"clang version" in open(library, "rb").read())
 before = {line.split()[-1] for line in open("/proc/self/maps")})";

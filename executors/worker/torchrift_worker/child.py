@@ -17,7 +17,7 @@ import warnings
 from typing import NoReturn
 
 from . import coverage, frames
-from .execute import execute
+from .execute import execute, skip_guard_timing
 from .frames import Message
 from .kernels import QuickToolchain
 
@@ -33,13 +33,14 @@ def run_requests(connection: socket.socket, toolchain: QuickToolchain | None) ->
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         faulthandler.enable()
         warnings.simplefilter("ignore")
+        skip_guard_timing()
         coverage.start()
         while (request := frames.receive(connection)) is not None:
             if toolchain is not None:
                 toolchain.switch(is_on=not request["stock_toolchain"])
             observation = execute(request["module"])
             connection.sendall(frames.encode({**observation, "features": coverage.take()}))
-            gc.collect()
+            gc.collect(0)  # only what this run made: the survivors of earlier ones add up
             coverage.take()
     finally:
         os._exit(1)

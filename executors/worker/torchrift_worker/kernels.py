@@ -1,4 +1,4 @@
-"""Builds Inductor's CPU kernels with Clang, a precompiled header and lld, in a third of the time.
+"""Builds Inductor's CPU kernels with Clang and lld, unoptimized, against a prebuilt header.
 
 Whatever Clang cannot build or the loader cannot load goes to the stock command, so an error that a
 run reports is always the stock compiler's.
@@ -16,7 +16,10 @@ from typing import Any
 
 # Inductor's cache is keyed by source, so this keeps the two kinds of kernel apart.
 MARK = "// built by the quick toolchain\n"
-HEADER = """#include <torch/csrc/inductor/cpp_prefix.h>
+# Kernels must be able to call every function of the header in the prebuilt library.
+HEADER = """#define visibility(kind) visibility("default")
+#define __visibility__(kind) __visibility__("default")
+#include <torch/csrc/inductor/cpp_prefix.h>
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <sstream>
@@ -32,11 +35,21 @@ KEPT_PREFIXES = (
     "-fsigned",
     "-fno-finite",
 )
-OWN_FLAGS = ("-O1", "-w", "-fopenmp")
+# A kernel runs a few times on a few hundred elements, so optimizing it never pays.
+OWN_FLAGS = ("-O0", "-w", "-fopenmp")
 
 
 def _succeeds(*command: object) -> bool:
     return subprocess.run(list(map(str, command)), capture_output=True, check=False).returncode == 0
+
+
+def _loads(library: Path) -> bool:
+    try:
+        ctypes.CDLL(str(library))
+    except OSError:  # as under a target with an older C++ library than Clang's
+        library.unlink()
+        return False
+    return True
 
 
 class QuickToolchain:
@@ -45,6 +58,7 @@ class QuickToolchain:
 
         builder: Any = cpp_builder
         self._compiler = compiler
+        self._linker = Path(compiler).with_name("ld.lld")
         self._kernels: Any = codecache.CppPythonBindingsCodeCache
         self._stock_suffix = self._kernels.suffix_template
         self._stock_build = builder.run_compile_cmd
@@ -64,44 +78,45 @@ class QuickToolchain:
             return False
         if "cpp_prefix.h" not in source or "inductor_entry" in source:  # a C++ wrapper
             return False
-        flags = [*OWN_FLAGS, *_compile_flags(words)]
-        header = self._precompiled(flags)
-        library = words[words.index("-o") + 1]
+        compile_ = [self._compiler, *OWN_FLAGS, *_compile_flags(words)]
         linking = [word for word in words if word.startswith(("-L", "-l")) and word != "-lgomp"]
-        rest = ("-shared", "-fuse-ld=lld", sources[0], "-o", library, *linking)
-        if header is None or not _succeeds(self._compiler, *flags, "-include-pch", header, *rest):
+        runtime = _runtime(compile_, linking)
+        if runtime is None:
             return False
-        try:
-            ctypes.CDLL(library)
-        except OSError:  # as under a target with an older C++ library than Clang's
-            os.remove(library)
-            return False
-        return True
+        library = Path(words[words.index("-o") + 1])
+        header, code = runtime.with_suffix(".pch"), library.with_suffix(".o")
+        # Two commands, since the driver would start Clang a second time and read all of LibTorch.
+        is_built = _succeeds(
+            *compile_, "-include-pch", header, "-c", sources[0], "-o", code
+        ) and _succeeds(self._linker, "-shared", "--eh-frame-hdr", code, runtime, "-o", library)
+        code.unlink(missing_ok=True)
+        return is_built and _loads(library)
 
-    def _precompiled(self, flags: list[str]) -> Path | None:
-        key = hashlib.sha256(repr((self._compiler, flags, _torch_build())).encode()).hexdigest()
-        source = Path(os.environ["TORCHINDUCTOR_CACHE_DIR"], f"quick-{key[:16]}.h")
-        header, partial, refusal = map(source.with_suffix, (".pch", ".partial", ".refused"))
-        if not header.exists() and not refusal.exists():
-            source.write_text(HEADER)
-            rest = ("-fpch-instantiate-templates", "-c", "-x", "c++-header", source, "-o", partial)
-            if _succeeds(self._compiler, *flags, *rest):
-                partial.rename(header)
-            else:
-                refusal.touch()
-        return header if header.exists() else None
+
+def _runtime(compile_: list[str], linking: list[str]) -> Path | None:
+    """A library with the code of the header's inline functions, beside the precompiled header."""
+    import torch
+
+    key = hashlib.sha256(repr((compile_, HEADER, os.path.getmtime(torch.__file__))).encode())
+    source = Path(os.environ["TORCHINDUCTOR_CACHE_DIR"], f"quick-{key.hexdigest()[:16]}.h")
+    header, library, built, refused = map(source.with_suffix, (".pch", ".so", ".built", ".refused"))
+    if not built.exists() and not refused.exists():
+        source.write_text(HEADER)
+        precompile = ("-fpch-instantiate-templates", "-fpch-codegen", "-c", "-x", "c++-header")
+        link = ("-shared", "-fuse-ld=lld", header, "-o", library, *linking)
+        works = (
+            _succeeds(*compile_, *precompile, source, "-o", header)
+            and _succeeds(*compile_, *link)
+            and _loads(library)
+        )
+        (built if works else refused).touch()
+    return library if built.exists() else None
 
 
 def _compile_flags(words: list[str]) -> list[str]:
     """Those that say what the code means, without one compiler's tuning."""
     joined = " ".join(map(shlex.quote, words)).replace(" -D ", " -D")
     return [word for word in shlex.split(joined) if word.startswith(KEPT_PREFIXES)]
-
-
-def _torch_build() -> float:
-    import torch
-
-    return os.path.getmtime(torch.__file__)
 
 
 def quick_toolchain(compiler: str) -> QuickToolchain | None:
