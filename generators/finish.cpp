@@ -8,6 +8,7 @@
 #include "generators/family.h"
 #include "generators/scenario.h"
 #include "program/edit.h"
+#include "program/fitting.h"
 #include "program/layout.h"
 #include "program/options.h"
 
@@ -43,6 +44,26 @@ std::vector<ValueId> draw_results(const Builder& builder) {
   return results;
 }
 
+/// With its dresses, options and scenario. Empty when it does not run.
+std::optional<Program> completed(Program program, bool has_gradients, Rng& rng) {
+  if (const auto dress = family_named(program.family).dress) {
+    std::optional<Program> valid = builtin::validated(std::move(program));
+    if (!valid) return std::nullopt;
+    program = std::move(*valid);
+    dress(program, rng);
+  } else if (!is_dressed(program) && rng.chance(kTransformedShare)) {
+    // Few regions fit.
+    for (int tries = 0; tries < 8 && !is_dressed(program); ++tries)
+      add_region(program, rng, [](const Dress& dress) { return dress.is_transform; });
+  }
+  fit_dresses(program);
+  for (const Option& option : kOptions) {
+    if (rng.chance(option.chance)) program.options.emplace(option.name);
+  }
+  draw_scenario(program, has_gradients, rng);
+  return builtin::validated(std::move(program), builtin::RefusedStep::Cut);
+}
+
 }  // namespace
 
 std::optional<Program> finish(const Builder& builder) {
@@ -50,28 +71,16 @@ std::optional<Program> finish(const Builder& builder) {
   draft.results = draw_results(builder);
   remove_dead_code(draft);
   if (draft.body.empty()) return std::nullopt;
-  std::optional<Program> program = builtin::validated(draft);
-  if (!program) {
+  fit_dresses(draft);
+  if (std::ranges::any_of(draft.inputs, &Input::requires_grad)) {
+    const bool has_gradients = std::ranges::any_of(
+        draft.results, [&](ValueId id) { return builder.machine().requires_grad(id); });
+    if (std::optional<Program> program = completed(draft, has_gradients, builder.rng()))
+      return program;
     // Most often a write has spoiled what backward needs.
     for (Input& input : draft.inputs) input.requires_grad = false;
-    program = builtin::validated(draft);
   }
-  if (!program) return std::nullopt;
-  Rng& rng = builder.rng();
-  if (const auto dress = family_named(program->family).dress) {
-    dress(*program, rng);
-    program = builtin::validated(std::move(*program));
-    if (!program) return std::nullopt;
-  } else if (!is_dressed(*program) && rng.chance(kTransformedShare)) {
-    // Few regions fit.
-    for (int tries = 0; tries < 8 && !is_dressed(*program); ++tries)
-      add_region(*program, rng, [](const Dress& dress) { return dress.is_transform; });
-  }
-  for (const Option& option : kOptions) {
-    if (rng.chance(option.chance)) program->options.emplace(option.name);
-  }
-  draw_scenario(*program, rng);
-  return program;
+  return completed(std::move(draft), false, builder.rng());
 }
 
 }  // namespace torchrift::generators

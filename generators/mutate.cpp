@@ -91,10 +91,7 @@ void edit_statement(Edit edit, const Statement& statement, Builder& builder) {
   if (edit == Edit::Redraw) {
     redraw(builder, statement, *statement.op);
   } else if (edit == Edit::Replace) {
-    const auto is_similar = [&](const Operator& op) {
-      return op.category == statement.op->category;
-    };
-    if (const Operator* op = draw_operator(builder.rng(), statement.form, is_similar))
+    if (const Operator* op = draw_operator(builder.rng(), statement.form, statement.op->category))
       redraw(builder, statement, *op);
   } else if (edit == Edit::Rewire) {
     rewire(builder, statement);

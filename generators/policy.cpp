@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 namespace torchrift::generators {
 namespace {
@@ -106,6 +107,20 @@ const Operator* draw_operator(Rng& rng, Form form,
     if (op.weight > 0 && op.has(form) && filter(op)) choices.emplace_back(&op, op.weight);
   }
   return choices.empty() ? nullptr : rng.weighted(choices);
+}
+
+const Operator* draw_operator(Rng& rng, Form form, Category category) {
+  static const auto kChoices = [] {
+    std::map<std::pair<Form, Category>, std::vector<std::pair<const Operator*, double>>> choices;
+    for (const Operator& op : operators()) {
+      for (const Form own : {Form::Plain, Form::InPlace, Form::Out}) {
+        if (op.weight > 0 && op.has(own)) choices[{own, op.category}].emplace_back(&op, op.weight);
+      }
+    }
+    return choices;
+  }();
+  const auto choices = kChoices.find({form, category});
+  return choices == kChoices.end() ? nullptr : rng.weighted(choices->second);
 }
 
 }  // namespace torchrift::generators

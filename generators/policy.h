@@ -39,5 +39,6 @@ class Policy {
 /// An operator that has this form and passes the filter, by weight; null when there is none.
 const Operator* draw_operator(Rng& rng, Form form,
                               const std::function<bool(const Operator&)>& filter);
+const Operator* draw_operator(Rng& rng, Form form, Category category);
 
 }  // namespace torchrift::generators

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "executors/builtin/run.h"
 #include "program/fitting.h"
 #include "program/layout.h"
 
@@ -11,14 +10,13 @@ namespace {
 
 using What = Change::What;
 
-/// Adds the steps if the program keeps its dresses and still runs with them.
+/// Adds the steps if the program keeps its dresses with them.
 void try_steps(Program& program, const std::vector<Step>& steps) {
   Program longer = program;
   longer.scenario.insert(longer.scenario.end(), steps.begin(), steps.end());
   const size_t length = longer.scenario.size();
   fit_dresses(longer);
-  if (longer.scenario.size() == length && dresses_of(longer) == dresses_of(program) &&
-      !builtin::run(longer).refusal)
+  if (longer.scenario.size() == length && dresses_of(longer) == dresses_of(program))
     program = std::move(longer);
 }
 
@@ -51,8 +49,8 @@ std::vector<std::pair<Step, double>> possible_changes(const Program& program, Rn
 
 }  // namespace
 
-void draw_scenario(Program& program, Rng& rng) {
-  if (std::ranges::any_of(program.inputs, &Input::requires_grad)) try_steps(program, {Backward{}});
+void draw_scenario(Program& program, bool has_gradients, Rng& rng) {
+  if (has_gradients) program.scenario.emplace_back(Backward{});
   const bool has_numbers =
       std::ranges::any_of(program.inputs, [](const Input& input) { return input.type.is_number; });
   const bool invites_change =

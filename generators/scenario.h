@@ -5,7 +5,7 @@
 
 namespace torchrift::generators {
 
-/// Adds backward passes, changes and further calls to a valid program, as far as it stays valid.
-void draw_scenario(Program& program, Rng& rng);
+/// Draws steps to follow the first call. Whether they run is left to `builtin::validated`.
+void draw_scenario(Program& program, bool has_gradients, Rng& rng);
 
 }  // namespace torchrift::generators

@@ -68,6 +68,13 @@ c10::Scalar to_scalar(const Argument& literal) {
   return std::get<double>(literal.content);
 }
 
+/// Making a generator costs more than most operators.
+at::Generator seeded_generator(int64_t seed) {
+  thread_local at::Generator generator = at::detail::createCPUGenerator();
+  generator.set_current_seed(seed);
+  return generator;
+}
+
 /// The same elements as `python::constructor` gives.
 at::Tensor fill(const Input& input) {
   const Shape& shape = input.type.shape;
@@ -81,10 +88,10 @@ at::Tensor fill(const Input& input) {
     case Fill::Full:
       return at::full(shape, to_scalar(arguments.at(0)), to_aten(input.type.dtype));
     case Fill::Integers:
-      return at::randint(integer(1), integer(2), shape, at::detail::createCPUGenerator(integer(0)),
+      return at::randint(integer(1), integer(2), shape, seeded_generator(integer(0)),
                          c10::kLong);
     case Fill::Normal:
-      return at::randn(shape, at::detail::createCPUGenerator(integer(0)), c10::kFloat);
+      return at::randn(shape, seeded_generator(integer(0)), c10::kFloat);
     case Fill::Values:
       break;
   }
@@ -104,10 +111,16 @@ template <class Element>
 std::vector<Element> elements_of(const at::Tensor& tensor) {
   // A gradient of zeros may have no storage.
   if (tensor._is_zerotensor()) return std::vector<Element>(tensor.numel());
+  constexpr c10::ScalarType kType = c10::CppTypeToScalarType<Element>::value;
   // Not `detach`, which raises for a view that autograd could no longer differentiate.
-  const at::Tensor dense =
-      tensor.tensor_data().to(c10::CppTypeToScalarType<Element>::value).contiguous();
+  const at::Tensor dense = tensor.scalar_type() == kType && tensor.is_contiguous()
+                               ? tensor
+                               : tensor.tensor_data().to(kType).contiguous();
   return {dense.const_data_ptr<Element>(), dense.const_data_ptr<Element>() + dense.numel()};
+}
+
+bool are_finite(const auto& values) {
+  return std::ranges::all_of(values, [](auto value) { return std::isfinite(value); });
 }
 
 Snapshot snapshot_of(const at::Tensor& tensor) {
@@ -317,8 +330,9 @@ bool Machine::shares_storage(ValueId first, ValueId second) const {
 
 bool Machine::is_finite(ValueId id) const {
   if (!state_->values.at(id).isTensor() || !state_->tensor(id).is_floating_point()) return true;
-  return std::ranges::all_of(elements_of<double>(state_->tensor(id)),
-                             [](double value) { return std::isfinite(value); });
+  const at::Tensor& tensor = state_->tensor(id);
+  return tensor.scalar_type() == c10::kDouble ? are_finite(elements_of<double>(tensor))
+                                              : are_finite(elements_of<float>(tensor));
 }
 
 Input Machine::as_input(ValueId id) const {

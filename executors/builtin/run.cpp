@@ -17,18 +17,26 @@ constexpr uint64_t kProbes = 16;
 /// Told of each value when it is defined or written to.
 using Watcher = std::function<void(const Machine& machine, ValueId id)>;
 
+void ignore(const Machine& /*machine*/, ValueId /*id*/) {}
+
+enum class Snapshots : uint8_t { Skip, Take };
+
 class Player {
  public:
-  Player(const Program& program, Arithmetic arithmetic, Watcher watcher)
+  Player(const Program& program, Arithmetic arithmetic, Watcher watcher,
+         Snapshots snapshots = Snapshots::Skip)
       : program_(program),
         machine_(arithmetic),
         watcher_(std::move(watcher)),
+        takes_snapshots_(snapshots == Snapshots::Take),
+        is_plain_(!arithmetic.float64 && !arithmetic.probe),
         inputs_(program.inputs),
         turns_(turns_of(program)) {}
 
-  Run play() {
+  Run play(size_t most_steps = SIZE_MAX) {
     build_inputs(true);
-    for (size_t index = 0; index < program_.scenario.size() && !run_.refusal; ++index) {
+    const size_t steps = std::min(most_steps, program_.scenario.size());
+    for (size_t index = 0; index < steps && !run_.refusal; ++index) {
       step_ = index;
       std::visit([this](const auto& step) { perform(step); }, program_.scenario[index]);
     }
@@ -36,11 +44,12 @@ class Player {
     return std::move(run_);
   }
 
-  /// Whether backward works from all that a call leaves requiring a gradient.
-  bool is_differentiable() {
-    build_inputs(true);
-    perform(Call{});
-    if (run_.refusal) return true;
+  /// The step that was refused, or else the last.
+  [[nodiscard]] size_t step() const { return step_; }
+  [[nodiscard]] bool is_after_first_call() const { return step_ == 0 && is_plain_; }
+
+  /// Whether backward works from all that the last call has left requiring a gradient.
+  bool backpropagates() {
     std::vector<ValueId> roots = program_.results;
     for (const python::Watched& input : python::watched_inputs(program_))
       roots.push_back(input.value);
@@ -54,19 +63,19 @@ class Player {
     for (const Turn& turn : turns_)
       execute(*turn.statement, {turn.without_grad, turn.with_autocast});
     if (run_.refusal) return;
-    for (const auto& [id, name] : python::watched_results(program_)) {
-      if (machine_.type_of(id).is_number) {
-        run_.refusal = {"a result is not a tensor"};
-        return;
-      }
+    if (std::ranges::any_of(program_.results,
+                            [&](ValueId id) { return machine_.type_of(id).is_number; }))
+      run_.refusal = {"a result is not a tensor"};
+    if (run_.refusal || !takes_snapshots_) return;
+    for (const auto& [id, name] : python::watched_results(program_))
       record(machine_.snapshot(id), Role::Output, name);
-    }
     for (const auto& [id, name] : python::watched_inputs(program_))
       record(machine_.snapshot(id), Role::Input, name);
   }
 
   void perform(const Backward& /*step*/) {
     run_.refusal = machine_.backward(program_.results);
+    if (!takes_snapshots_) return;
     for (const auto& [id, name] : python::watched_gradients(program_)) {
       if (auto gradient = machine_.gradient(id)) record(std::move(*gradient), Role::Gradient, name);
     }
@@ -130,21 +139,33 @@ class Player {
   const Program& program_;
   Machine machine_;
   Watcher watcher_;
+  bool takes_snapshots_;
+  bool is_plain_;
   std::vector<Input> inputs_;
   std::vector<Turn> turns_;
   size_t step_ = 0;
   Run run_;
 };
 
-Run play(const Program& program, Arithmetic arithmetic, const Watcher& watcher) {
-  // AOTAutograd traces backward ahead, so by design it raises at the call what eager would later.
-  const bool has_gradients = std::ranges::any_of(program.inputs, &Input::requires_grad);
-  Run run = Player(program, arithmetic, watcher).play();
-  if (!run.refusal && has_gradients &&
-      !Player(program, {}, [](const Machine&, ValueId) {}).is_differentiable()) {
-    run.refusal = {"backward would raise in eager too", true};
-  }
-  return run;
+/// AOTAutograd traces backward ahead, so by design it raises at the call what eager would later.
+/// `player` has played the program, and is spent afterwards.
+bool is_differentiable(const Program& program, Player& player) {
+  if (std::ranges::none_of(program.inputs, &Input::requires_grad)) return true;
+  if (player.is_after_first_call()) return player.backpropagates();
+  const bool has_backpropagated = program.scenario.size() > 1 &&
+                                  std::holds_alternative<Backward>(program.scenario[1]) &&
+                                  std::ranges::none_of(program.body, &Statement::writes);
+  if (has_backpropagated) return true;
+  Player fresh(program, {}, ignore);
+  return fresh.play(1).refusal || fresh.backpropagates();
+}
+
+/// Drops the refused step, the change that led to it, and all that follows.
+void cut_scenario(std::vector<Step>& scenario, size_t refused) {
+  const bool follows_a_change = std::holds_alternative<Call>(scenario[refused]) &&
+                                !std::holds_alternative<Call>(scenario[refused - 1]) &&
+                                !std::holds_alternative<Backward>(scenario[refused - 1]);
+  scenario.resize(follows_a_change ? refused - 1 : refused);
 }
 
 /// An edit may have removed a definition that is still used, or left a literal to be written to.
@@ -176,14 +197,18 @@ bool raises_at_its_end(const Program& program, const Run& run) {
 
 Run run(const Program& program, Arithmetic arithmetic) {
   bool saw_non_finite = false;
-  Run result = play(program, arithmetic, [&](const Machine& machine, ValueId id) {
-    saw_non_finite |= !machine.is_finite(id);
-  });
+  const Watcher note_non_finite = [&](const Machine& machine, ValueId id) {
+    saw_non_finite = saw_non_finite || !machine.is_finite(id);
+  };
+  Player player(program, arithmetic, note_non_finite, Snapshots::Take);
+  Run result = player.play();
+  if (!result.refusal && !is_differentiable(program, player))
+    result.refusal = {"backward would raise in eager too", true};
   result.saw_non_finite = saw_non_finite;
   return result;
 }
 
-std::optional<Program> validated(Program program) {
+std::optional<Program> validated(Program program, RefusedStep refused_step) {
   if (!is_well_formed(program)) return std::nullopt;
   fit_dresses(program);
   if (std::ranges::any_of(program.body, [&](const Statement& statement) {
@@ -193,10 +218,16 @@ std::optional<Program> validated(Program program) {
   renumber(program);
   std::map<ValueId, Type> types;
   const Watcher note_type = [&](const Machine& machine, ValueId id) {
-    types.emplace(id, machine.type_of(id));
+    if (!types.contains(id)) types.emplace(id, machine.type_of(id));
   };
-  const Run played = play(program, {}, note_type);
-  if (program.is_wrong ? !raises_at_its_end(program, played) : played.refusal.has_value())
+  Player player(program, {}, note_type);
+  Run played = player.play();
+  if (played.refusal && refused_step == RefusedStep::Cut && player.step() > 0) {
+    cut_scenario(program.scenario, player.step());
+    played.refusal.reset();
+  }
+  if (program.is_wrong ? !raises_at_its_end(program, played)
+                       : played.refusal || !is_differentiable(program, player))
     return std::nullopt;
   for (Block* block : {&program.setup, &program.body}) {
     for (Statement& statement : *block) {

@@ -20,10 +20,16 @@ struct Run {
 /// Plays the whole scenario, and observes what the emitted Python observes.
 Run run(const Program& program, Arithmetic arithmetic = {});
 
+/// What becomes of a program when a step after its first call is refused.
+enum class RefusedStep : uint8_t {
+  Rejects,
+  Cut,  ///< the scenario ends before it
+};
+
 /// The program with its dresses fitted, its types inferred and its values renumbered. Empty when it
 /// raises, when its result is unspecified, or when it returns something other than tensors. One
 /// that is wrong on purpose must raise instead.
-std::optional<Program> validated(Program program);
+std::optional<Program> validated(Program program, RefusedStep refused_step = RefusedStep::Rejects);
 
 References references_for(const Program& program);
 

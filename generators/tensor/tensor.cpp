@@ -18,9 +18,7 @@ ValueId add_argument(Builder& builder) {
 }
 
 const Operator* draw_by_policy(const Builder& builder, Form form) {
-  const Category category = builder.policy().category(builder.rng());
-  return draw_operator(builder.rng(), form,
-                       [&](const Operator& op) { return op.category == category; });
+  return draw_operator(builder.rng(), form, builder.policy().category(builder.rng()));
 }
 
 /// Many operators side by side on the same arguments. They share the fixed cost of a compile, and

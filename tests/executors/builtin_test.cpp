@@ -91,6 +91,17 @@ TEST(Builtin, ABackwardThatWouldRaiseCountsEvenWhenItIsNotRun) {
   EXPECT_TRUE(builtin::validated(parsed(inputs, "v2: bool = add(v0, v1) add_(v1, 1) return(v2)")));
 }
 
+TEST(Builtin, AScenarioCanBeCutBeforeTheChangeThatBreaksIt) {
+  const auto program = [](const std::string& size) {
+    return parsed("v0: float32[4] = arange()", "v1: bool = view(v0, [" + size + "]) return(v1)",
+                  "call() call() resize(4, 5) call()");
+  };
+  EXPECT_FALSE(builtin::validated(program("4")));
+  EXPECT_EQ(builtin::validated(program("4"), builtin::RefusedStep::Cut).value().scenario.size(), 2);
+  EXPECT_EQ(builtin::validated(program("-1"), builtin::RefusedStep::Cut).value().scenario.size(), 4);
+  EXPECT_FALSE(builtin::validated(program("3"), builtin::RefusedStep::Cut));
+}
+
 TEST(Builtin, AWeightThatAGradientFlowsThroughCannotBeOptimized) {
   const Program program = parse_program(R"(family module regions { r0: module() }
     inputs { v0: float32[2] = arange() requires_grad v1: float32[2] = arange() as parameter }
