@@ -17,9 +17,10 @@ import warnings
 from typing import NoReturn
 
 from . import coverage, frames
-from .execute import execute, skip_guard_timing
+from .execute import execute
 from .frames import Message
 from .kernels import QuickToolchain
+from .shortcuts import take_shortcuts
 
 PR_SET_PDEATHSIG = 1
 POLL_SECONDS = 0.05
@@ -33,7 +34,7 @@ def run_requests(connection: socket.socket, toolchain: QuickToolchain | None) ->
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         faulthandler.enable()
         warnings.simplefilter("ignore")
-        skip_guard_timing()
+        take_shortcuts()
         coverage.start()
         while (request := frames.receive(connection)) is not None:
             if toolchain is not None:

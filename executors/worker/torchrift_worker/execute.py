@@ -7,7 +7,6 @@ import linecache
 import sys
 from array import array
 from types import ModuleType
-from typing import Any
 
 import torch
 import torch._dynamo
@@ -18,12 +17,6 @@ from .frames import Message
 
 FILE_NAME = "<program>"
 _serials = itertools.count()
-
-
-def skip_guard_timing() -> None:
-    """Dynamo flushes the CPU's caches to time new guards for its logs: a fifth of a compile."""
-    guards: Any = torch._dynamo.guards
-    guards.profile_guard_manager = lambda *_: 0.0
 
 
 def _snapshot(tensor: torch.Tensor) -> Message:

@@ -1,0 +1,27 @@
+"""Saves work in the target's compiler that changes no result. Confirmations run without this."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+from typing import Any
+
+import torch._dynamo
+
+
+def take_shortcuts() -> None:
+    # Dynamo flushes the CPU's caches to time new guards for its logs.
+    guards: Any = torch._dynamo.guards
+    guards.profile_guard_manager = lambda *_: 0.0
+
+    # Inductor simplifies the same few index expressions for every kernel.
+    sympy: Any = importlib.import_module("sympy")
+    simplify = sympy.simplify
+    remembered = functools.lru_cache(maxsize=1 << 14, typed=True)(simplify)
+
+    def simplify_once(expression: Any, *args: Any, **kwargs: Any) -> Any:
+        if args or kwargs or not isinstance(expression, sympy.Expr):
+            return simplify(expression, *args, **kwargs)
+        return remembered(expression)
+
+    sympy.simplify = simplify_once
