@@ -14,6 +14,7 @@ std::vector<Route> with_flow_routes(std::vector<Route> routes) {
   };
   for (Route& route : own) {
     route.family = "flow";
+    route.compiles = false;
     route.nominal_seconds = 0.02;
     routes.push_back(std::move(route));
   }

@@ -20,6 +20,7 @@ std::vector<Route> with_pyro_routes(std::vector<Route> routes) {
   };
   for (Route& route : own) {
     route.needs = route.family = "pyro";
+    route.compiles = route.name == "elbo-jit";
     route.nominal_seconds = 0.03;
     routes.push_back(std::move(route));
   }

@@ -39,6 +39,7 @@ const std::vector<Route>& routes() {
     aot.builds_on = {"dynamo"};
     Route inductor = compile_route("inductor", "");
     inductor.builds_on = {"aot"};
+    inductor.includes = "aot";
     std::vector<Route> all{dynamo,       aot,        inductor,    inference_route(), export_route(),
                            aoti_route(), fx_route(), jit_route(), copy_route()};
     return with_pyro_routes(with_flow_routes(all));

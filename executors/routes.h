@@ -44,10 +44,14 @@ struct Route {
   std::string needs;
   /// The one family that it is for, which spells it. Empty for a route that runs any `Program`.
   std::string family;
+  /// Captures a graph. The others compare one eager run with another, or with a law.
+  bool compiles = true;
   /// Generates code: takes seconds for a program, fuses operators and has its own random numbers.
   bool generates_code = false;
   /// A campaign gives it one in so many of the programs that its kind of route gets.
   int64_t period = 1;
+  /// A route that a campaign leaves out for a program which has passed on this one.
+  std::string includes;
   /// Another vendor's compiler, which need not draw eager's random numbers.
   bool is_foreign = false;
   /// Both are for the options in program/options.h, and empty on a route for one family.

@@ -1,9 +1,9 @@
 torchrift_library(fuzz
   SOURCES
     campaign.cpp cause.cpp cluster.cpp digest.cpp examiner.cpp explorer.cpp families.cpp ledger.cpp
-    messages.cpp mix.cpp recording.cpp retest.cpp
+    messages.cpp mix.cpp reached.cpp recording.cpp retest.cpp
     schedule.cpp script_series.cpp selection.cpp summary.cpp triage.cpp
-    programs/checks.cpp programs/essentials.cpp programs/examination.cpp programs/passage.cpp
+    programs/checks.cpp programs/essentials.cpp programs/examination.cpp programs/features.cpp programs/passage.cpp
     programs/subject.cpp
   USES corpus executors generators oracles reducer)
 target_sources(fuzz PRIVATE

@@ -162,12 +162,14 @@ class Supervisor {
       ++summary_.invalid_reasons[examined.invalid];
     }
     bool is_judged = false;
+    bool is_compiled = false;
     for (const auto& [route, result] : examined.results) {
       const bool has_verdict = result == "pass" || result == "fail";
       ++(has_verdict ? summary_.by_route[route] : summary_.skips[result]);
       ++summary_.outcomes[examined.entry.family][route][result];
       if (!has_verdict) continue;
       if (!std::exchange(is_judged, true)) ++summary_.judged;
+      if (route_named(route).compiles && !std::exchange(is_compiled, true)) ++summary_.compiled;
       for (const Part& part : examined.parts) ++parts_[{part, route}];
     }
     if (examined.dispute) ledger_->add_dispute(*examined.dispute);

@@ -8,7 +8,6 @@
 #include "fuzz/examiner.h"
 #include "oracles/scrub.h"
 #include "support/clock.h"
-#include "support/text.h"
 
 namespace torchrift {
 namespace {
@@ -32,6 +31,12 @@ void record_failure(Examined& report, const Subject& program, Examination& exami
   report.observed = examination.observed(route);
 }
 
+bool is_implied(const Route& route, const Examination& examination) {
+  return std::ranges::any_of(examination.verdicts(), [&](const auto& entry) {
+    return entry.second.passed() && route_named(entry.first).includes == route.name;
+  });
+}
+
 bool shares_our_version(const Target& target) {
   return target.torch_version.substr(0, target.torch_version.find('+')) ==
          builtin::libtorch_version();
@@ -39,23 +44,31 @@ bool shares_our_version(const Target& target) {
 
 }  // namespace
 
-Explorer::Explorer(Worker& worker, const Selection& selection, bool is_counted)
-    : worker_(worker), is_counted_(is_counted), seen_(kFeatureCount) {
+Explorer::Explorer(Worker& worker, Reached& reached, const Selection& selection, bool is_counted)
+    : worker_(worker), reached_(reached), is_counted_(is_counted) {
   for (const Route* route : selection.routes)
     (route->generates_code ? codegen_ : cheap_).push_back(route);
 }
 
-void Explorer::mark_seen(const std::vector<uint32_t>& features) {
-  for (const uint32_t feature : features) seen_[feature % kFeatureCount] = true;
+Depth Explorer::depth_for(const Subject& program) const {
+  const auto is_taken = [&](const Route* route) { return program.takes(*route); };
+  if (std::ranges::none_of(codegen_, is_taken)) return Depth::Cheap;
+  if (std::ranges::none_of(cheap_, is_taken)) return Depth::Codegen;
+  const auto credit = credits_.find(program.family());
+  if (credit == credits_.end() || credit->second < 0) return Depth::Cheap;
+  const bool is_new = reached_.novelty(hashed_features(program, Depth::Codegen)) > 0;
+  return is_new || credit->second >= kAmpleCredit ? Depth::Codegen : Depth::Cheap;
 }
 
-void Explorer::collect_new_features(const Subject& program, std::vector<uint32_t>& found) {
-  std::vector<uint32_t> features = worker_.take_features();
-  for (const std::string& feature : program.features()) features.push_back(stable_hash(feature));
-  for (const uint32_t feature : features) {
-    if (!seen_[feature % kFeatureCount]) found.push_back(feature % kFeatureCount);
-    seen_[feature % kFeatureCount] = true;
-  }
+double Explorer::novelty(const Subject& program) const {
+  return reached_.novelty(hashed_features(program, depth_for(program)));
+}
+
+void Explorer::collect_new_features(const Subject& program, Depth depth,
+                                    std::vector<uint32_t>& found) {
+  for (const std::vector<uint32_t>& features :
+       {worker_.take_features(), hashed_features(program, depth)})
+    std::ranges::copy(reached_.add(features), std::back_inserter(found));
 }
 
 std::vector<const Route*> Explorer::due_routes(const Subject& program,
@@ -83,8 +96,13 @@ Examined Explorer::examine(const Subject& program) {
   const Route* failed = nullptr;
   const auto take = [&](const std::vector<const Route*>& routes) {
     for (const Route* route : due_routes(program, routes)) {
-      if (failed == nullptr && examination.on(*route).failed())
+      if (failed == nullptr && !is_implied(*route, examination) && examination.on(*route).failed())
         failed = &examination.first_failing(*route);
+      // Its turns are too rare to lose one to a program that it declines.
+      const auto verdict = examination.verdicts().find(route->name);
+      if (route->generates_code &&
+          (verdict == examination.verdicts().end() || verdict->second.skipped()))
+        --turns_[route];
     }
   };
 
@@ -100,19 +118,17 @@ Examined Explorer::examine(const Subject& program) {
   }
   if (!report.invalid.empty()) return report;
 
-  take(cheap_);
-  collect_new_features(program, report.entry.features);
-  report.costs.cheap = clock() - started;
-
-  double& credit = credits_[program.family()];
-  credit += family_named(program.family()).codegen_appetite * report.costs.cheap;
-  if (examination.verdicts().empty() ||
-      credit >= (report.entry.features.empty() ? kAmpleCredit : 0)) {
+  if (depth_for(program) == Depth::Codegen) {
+    const double before = clock();
     take(codegen_);
-    collect_new_features(program, report.entry.features);
-    report.costs.codegen = clock() - started - report.costs.cheap;
-    credit -= report.costs.codegen;
+    collect_new_features(program, Depth::Codegen, report.entry.features);
+    report.costs.codegen = clock() - before;
   }
+  take(cheap_);
+  collect_new_features(program, Depth::Cheap, report.entry.features);
+  report.costs.cheap = clock() - started - report.costs.codegen;
+  credits_[program.family()] +=
+      family_named(program.family()).codegen_appetite * report.costs.cheap - report.costs.codegen;
 
   for (const auto& [route, verdict] : examination.verdicts()) {
     report.results[route] =

@@ -24,7 +24,7 @@ struct Family {
   double weight = 1;
   /// The seconds that routes which generate code get for each second on the others. Most of
   /// Inductor's faults are in operators, and most faults of a model's Python show without it.
-  double codegen_appetite = 0.3;
+  double codegen_appetite = 0.2;
 };
 
 const std::vector<Family>& families();

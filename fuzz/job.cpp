@@ -23,9 +23,8 @@ namespace torchrift {
 namespace {
 
 constexpr size_t kLongestInput = size_t{1} << 16;
-constexpr double kFreshShare = 0.5;
-/// libFuzzer asks for a crossover as often as for a mutation; this many of those requests get one.
-constexpr double kCrossoverShare = 0.15;
+/// Of the programs that come from the corpus. libFuzzer asks for one as often as for a mutation.
+constexpr double kCrossoverShare = 0.25;
 constexpr int kKeep = 0;
 constexpr int kReject = -1;
 
@@ -52,8 +51,10 @@ class Job {
         start_(std::move(start)),
         worker_(worker_options(start_.settings, start_.slot)),
         selection_(select(start_.settings, worker_)),
-        explorer_(worker_, selection_, start_.settings.is_counted()),
-        mix_(selection_) {
+        explorer_(worker_, reached_, selection_, start_.settings.is_counted()),
+        mix_(selection_, start_.settings.uses_feedback
+                             ? Mix::Novelty(std::bind_front(&Explorer::novelty, &explorer_))
+                             : nullptr) {
     warm_up(worker_, selection_);
   }
 
@@ -78,7 +79,7 @@ class Job {
                                    fmt::format("-max_len={}", kLongestInput),
                                    fmt::format("-artifact_prefix={}/", start_.folder),
                                    "-len_control=0",
-                                   "-mutate_depth=2",
+                                   "-mutate_depth=1",
                                    "-reduce_inputs=0",
                                    "-reload=0",
                                    "-timeout=0",
@@ -111,7 +112,7 @@ class Job {
       Examined examined = explorer_.examine(*program);
       if (!start_.settings.uses_feedback) examined.entry.features.clear();
       features_[hash] = examined.entry.features;
-      mix_.learn(examined);
+      mix_.learn(examined, origin_);
       report(std::move(examined));
     }
     for (const uint32_t feature : features_.at(hash)) counters.at(feature % kFeatureCount) = 1;
@@ -125,19 +126,21 @@ class Job {
       return shared;
     }
     Rng rng = Rng::stream(start_.seed, seed);
-    SubjectPtr program = rng.chance(kFreshShare) ? nullptr : read_program(text);
-    if (program) program = program->mutated(rng);
-    if (!program) program = mix_.generate(rng);
-    return finished(program, rng);
+    const SubjectPtr parent =
+        rng.chance((1 - kCrossoverShare) * mix_.mutated_share()) ? read_program(text) : nullptr;
+    const SubjectPtr mutant = parent ? mix_.best_of([&] { return parent->mutated(rng); }) : nullptr;
+    origin_ = mutant ? Origin::Mutated : Origin::Generated;
+    return finished(mutant ? mutant : mix_.generate(rng), rng);
   }
 
-  [[nodiscard]] std::string cross(std::string_view first_text, std::string_view second_text,
-                                  unsigned seed) const {
+  std::string cross(std::string_view first_text, std::string_view second_text, unsigned seed) {
     Rng rng = Rng::stream(start_.seed, seed);
-    if (!rng.chance(kCrossoverShare)) return "";
+    if (!rng.chance(kCrossoverShare * mix_.mutated_share())) return "";
     const SubjectPtr first = read_program(first_text);
     const SubjectPtr second = read_program(second_text);
-    const SubjectPtr child = first && second ? first->crossed(*second, rng) : nullptr;
+    if (!first || !second) return "";
+    const SubjectPtr child = mix_.best_of([&] { return first->crossed(*second, rng); });
+    origin_ = Origin::Mutated;
     return child ? finished(child, rng) : "";
   }
 
@@ -184,7 +187,7 @@ class Job {
     const uint64_t hash = stable_hash(entry.program);
     if (features_.contains(hash)) return;
     if (!entry.features.empty()) features_[hash] = entry.features;
-    explorer_.mark_seen(entry.features);
+    reached_.add(entry.features);
     inbox_.push_back(entry.program);
   }
 
@@ -192,8 +195,11 @@ class Job {
   Start start_;
   Worker worker_;
   Selection selection_;
+  Reached reached_;
   Explorer explorer_;
   Mix mix_;
+  /// Of the program in libFuzzer's hand.
+  Origin origin_ = Origin::Generated;
   std::vector<Essentials> avoided_;
   std::optional<ScriptWorker> replayer_;
   /// By the hash of each program met: what it was first to reach.

@@ -12,36 +12,66 @@ namespace {
 
 constexpr double kMemory = 0.97;
 constexpr double kWidestSwing = 3;
-constexpr double kGainOfANewSymptom = 30;
+constexpr double kGainOfANewSymptom = 100;
 constexpr double kLeastSeconds = 0.01;
 constexpr double kSteeredShare = 0.85;
 constexpr double kWantedShare = 0.9;
+constexpr double kLeastMutated = 0.1;
+constexpr double kMostMutated = 0.5;
+constexpr int kCandidates = 8;
 constexpr int kMostTries = 5000;
 
 }  // namespace
 
-Mix::Mix(const Selection& selection) : families_(selection.families) {
+Mix::Mix(const Selection& selection, Novelty novelty)
+    : novelty_(std::move(novelty)), families_(selection.families) {
   for (const Route* route : selection.routes) {
     if (!replaced_operator(*route).empty())
       wanted_.push_back({"operator", replaced_operator(*route)});
   }
 }
 
-void Mix::learn(const Examined& examined) {
+void Mix::Yield::add(double more_gain, const Costs& costs) {
+  gain = kMemory * gain + more_gain;
+  seconds = kMemory * seconds + costs.cheap + costs.codegen + kLeastSeconds;
+}
+
+void Mix::learn(const Examined& examined, Origin origin) {
   // The root, since one new operator brings many lines at once.
   double gain = std::sqrt(static_cast<double>(examined.entry.features.size()));
   if (examined.discrepancy && std::ranges::count(symptoms_, examined.discrepancy->symptom) == 0) {
     symptoms_.push_back(examined.discrepancy->symptom);
     gain += kGainOfANewSymptom;
   }
-  Yield& yield = yields_[examined.entry.family];
-  yield = {kMemory * yield.gain + gain,
-           kMemory * yield.seconds + examined.costs.cheap + examined.costs.codegen + kLeastSeconds};
+  if (origin == Origin::Generated) yields_[examined.entry.family].add(gain, examined.costs);
+  (origin == Origin::Generated ? generated_ : mutated_).add(gain, examined.costs);
+}
+
+double Mix::mutated_share() const {
+  if (generated_.rate() == 0) return generated_.seconds == 0 ? kLeastMutated : kMostMutated;
+  return std::clamp(kMostMutated * std::pow(mutated_.rate() / generated_.rate(), 3), kLeastMutated,
+                    kMostMutated);
+}
+
+SubjectPtr Mix::best_of(const std::function<SubjectPtr()>& draw) const {
+  if (!novelty_) return draw();
+  SubjectPtr best;
+  double most = -1;
+  for (int i = 0; i < kCandidates; ++i) {
+    SubjectPtr candidate = draw();
+    const double novelty = candidate ? novelty_(*candidate) : -1;
+    if (novelty <= most) continue;
+    most = novelty;
+    best = std::move(candidate);
+  }
+  return best;
 }
 
 SubjectPtr Mix::generate(Rng& rng) const {
-  SubjectPtr program = draw_family(rng).generate(rng);
-  if (wanted_.empty() || !rng.chance(kWantedShare)) return program;
+  const Family& family = draw_family(rng);
+  if (wanted_.empty() || !rng.chance(kWantedShare))
+    return best_of([&] { return family.generate(rng); });
+  SubjectPtr program = family.generate(rng);
   const Part wanted = rng.pick(wanted_);
   for (int tries = 0; tries < kMostTries && !program->parts().contains(wanted); ++tries)
     program = draw_family(rng).generate(rng);
@@ -56,7 +86,7 @@ const Family& Mix::draw_family(Rng& rng) const {
   for (auto& [family, weight] : weights) {
     const auto own = yields_.find(family->name);
     if (own == yields_.end() || total.gain == 0) continue;
-    const double ratio = own->second.gain / own->second.seconds / (total.gain / total.seconds);
+    const double ratio = own->second.rate() / total.rate();
     weight *= std::clamp(ratio, 1 / kWidestSwing, kWidestSwing);
   }
   return *rng.weighted(weights);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -9,28 +10,42 @@
 
 namespace torchrift {
 
-/// Chooses the family of each new program: more often one that has lately reached new code or shown
-/// new symptoms for its time. None falls below a third of its share.
+enum class Origin : uint8_t { Generated, Mutated };
+
+/// Chooses where each program comes from: more often from a family, or from mutation, when that has
+/// lately reached new code or shown new symptoms for its time. Nothing is starved.
 class Mix {
  public:
-  explicit Mix(const Selection& selection);
+  using Novelty = std::function<double(const Subject&)>;
 
-  void learn(const Examined& examined);
+  /// Without `novelty`, each program is the first that is drawn.
+  explicit Mix(const Selection& selection, Novelty novelty = nullptr);
+
+  void learn(const Examined& examined, Origin origin);
+  [[nodiscard]] double mutated_share() const;
   [[nodiscard]] SubjectPtr generate(Rng& rng) const;
+  /// The most novel of a few draws, which cost a hundredth of a compile each. Null if all are.
+  [[nodiscard]] SubjectPtr best_of(const std::function<SubjectPtr()>& draw) const;
 
  private:
   [[nodiscard]] const Family& draw_family(Rng& rng) const;
 
-  /// Both fade with each program of the family.
+  /// Both fade with each program.
   struct Yield {
     double gain = 0;
     double seconds = 0;
+
+    void add(double more_gain, const Costs& costs);
+    [[nodiscard]] double rate() const { return seconds == 0 ? 0 : gain / seconds; }
   };
 
+  Novelty novelty_;
   std::vector<std::pair<const Family*, double>> families_;
   /// The operators that kernels under test replace. Most new programs get one.
   std::vector<Part> wanted_;
   std::map<std::string, Yield> yields_;
+  Yield generated_;
+  Yield mutated_;
   std::vector<Symptom> symptoms_;
 };
 

@@ -18,6 +18,7 @@ Json json_of(const Summary& summary) {
           {"interrupted", summary.was_interrupted},
           {"cases", summary.cases},
           {"judged", summary.judged},
+          {"compiled", summary.compiled},
           {"by_family", summary.by_family},
           {"by_route", summary.by_route},
           {"skips", summary.skips},
@@ -55,6 +56,7 @@ void add_shard(Summary& summary, const Json& shard) {
                                    {"not_replayed", &summary.not_replayed},
                                    {"restarts", &summary.restarts}})
     *total += shard.at(key).get<int64_t>();
+  summary.compiled += shard.value("compiled", int64_t{0});  // a node may run an older release
   for (const auto& [key, totals] : {std::pair{"by_family", &summary.by_family},
                                     {"by_route", &summary.by_route},
                                     {"skips", &summary.skips},

@@ -25,6 +25,8 @@ struct Summary {
   int64_t cases = 0;
   /// Of those, the ones that reached a verdict on some route.
   int64_t judged = 0;
+  /// And on a route that compiles.
+  int64_t compiled = 0;
   Counts by_family;
   Counts by_route;
   Counts skips;

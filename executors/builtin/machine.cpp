@@ -88,8 +88,7 @@ at::Tensor fill(const Input& input) {
     case Fill::Full:
       return at::full(shape, to_scalar(arguments.at(0)), to_aten(input.type.dtype));
     case Fill::Integers:
-      return at::randint(integer(1), integer(2), shape, seeded_generator(integer(0)),
-                         c10::kLong);
+      return at::randint(integer(1), integer(2), shape, seeded_generator(integer(0)), c10::kLong);
     case Fill::Normal:
       return at::randn(shape, seeded_generator(integer(0)), c10::kFloat);
     case Fill::Values:

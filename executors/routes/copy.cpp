@@ -29,6 +29,7 @@ python::Compilation spell_copy(python::Harness harness) {
 Route copy_route() {
   return {.name = "copy",
           .nominal_seconds = 0.01,
+          .compiles = false,
           .period = 2,
           .terms =
               [](const std::set<std::string>&) {

@@ -36,6 +36,7 @@ Route kernel_route(const std::string& name) {
   return {
       .name = name,
       .nominal_seconds = 0.01,
+      .compiles = false,
       .is_foreign = true,
       .terms = [](const std::set<std::string>&) { return Terms{.keeps_exception_types = false}; },
       .spell =

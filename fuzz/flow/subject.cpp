@@ -75,9 +75,9 @@ class FlowSubject : public Subject {
     return (route.runs_programs() && replaced_operator(route).empty()) || route.family == family();
   }
 
-  /// Tracing a flow takes some thirty times as long as checking all its laws.
+  /// Tracing a flow takes some fifty times as long as checking all its laws.
   [[nodiscard]] int64_t period_factor(const Route& route) const override {
-    return route.runs_programs() ? 5 : 1;
+    return route.runs_programs() ? 10 : 1;
   }
 
   [[nodiscard]] std::unique_ptr<Examination> examination(Worker& worker) const override {

@@ -1,11 +1,10 @@
 #include "fuzz/programs/subject.h"
 
-#include <fmt/format.h>
-
 #include "executors/builtin/run.h"
 #include "fuzz/programs/checks.h"
 #include "fuzz/programs/essentials.h"
 #include "fuzz/programs/examination.h"
+#include "fuzz/programs/features.h"
 #include "fuzz/programs/passage.h"
 #include "generators/family.h"
 #include "generators/mutate.h"
@@ -18,7 +17,7 @@ namespace torchrift {
 namespace {
 
 constexpr double kLongestWarmUp = 5;
-constexpr double kOperatorAppetite = 3;
+constexpr double kOperatorAppetite = 2;
 constexpr double kAutotunedShare = 0.05;
 constexpr double kCudaGraphsShare = 0.2;
 
@@ -72,20 +71,7 @@ class ProgramSubject : public Subject {
 
   [[nodiscard]] bool is_wrong_on_purpose() const override { return program_.is_wrong; }
 
-  [[nodiscard]] std::vector<std::string> features() const override {
-    std::vector<std::string> features;
-    features.reserve(program_.regions.size() + program_.body.size());
-    for (const Region& region : program_.regions)
-      features.push_back(region.dress + " in " + program_.regions[region.parent].dress);
-    // Kernels differ by dtype where the Python that generates them does not.
-    for (const Statement& statement : program_.body) {
-      const Type& type =
-          statement.writes() ? program_.type_of(statement.destination()) : statement.type;
-      features.push_back(fmt::format("{} {} {}", statement.op->name,
-                                     static_cast<int>(statement.form), name_of(type.dtype)));
-    }
-    return features;
-  }
+  [[nodiscard]] std::vector<std::string> features() const override { return features_of(program_); }
 
   [[nodiscard]] std::string needs() const override {
     return program_.options.contains("cuda") ? "cuda" : "";

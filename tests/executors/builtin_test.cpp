@@ -98,7 +98,8 @@ TEST(Builtin, AScenarioCanBeCutBeforeTheChangeThatBreaksIt) {
   };
   EXPECT_FALSE(builtin::validated(program("4")));
   EXPECT_EQ(builtin::validated(program("4"), builtin::RefusedStep::Cut).value().scenario.size(), 2);
-  EXPECT_EQ(builtin::validated(program("-1"), builtin::RefusedStep::Cut).value().scenario.size(), 4);
+  EXPECT_EQ(builtin::validated(program("-1"), builtin::RefusedStep::Cut).value().scenario.size(),
+            4);
   EXPECT_FALSE(builtin::validated(program("3"), builtin::RefusedStep::Cut));
 }
 

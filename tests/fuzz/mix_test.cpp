@@ -3,22 +3,53 @@
 #include <gtest/gtest.h>
 
 #include "fuzz/programs/subject.h"
+#include "fuzz/reached.h"
 #include "tests/helpers/programs.h"
 
 namespace torchrift::test {
 namespace {
 
+Examined fruitful() { return {.entry = {"tensor", "", {1, 2, 3}}, .costs = {.cheap = 1}}; }
+
 TEST(Mix, FavoursTheFamilyThatReachesMoreAndStarvesNone) {
   Mix mix({.families = {{&family_named("tensor"), 1}, {&family_named("alias"), 1}}});
   for (int i = 0; i < 20; ++i) {
-    mix.learn({.entry = {"tensor", "", {1, 2, 3}}, .costs = {.cheap = 1}});
-    mix.learn({.entry = {"alias"}, .costs = {.cheap = 1}});
+    mix.learn(fruitful(), Origin::Generated);
+    mix.learn({.entry = {"alias"}, .costs = {.cheap = 1}}, Origin::Generated);
   }
   Rng rng(1);
   int barren = 0;
   for (int i = 0; i < 300; ++i) barren += mix.generate(rng)->family() == "alias" ? 1 : 0;
   EXPECT_GT(barren, 20);
   EXPECT_LT(barren, 75);
+}
+
+TEST(Mix, MutatesMoreWhenMutantsReachMore) {
+  const auto share_when_best_is = [](Origin best) {
+    Mix mix({.families = {{&family_named("tensor"), 1}}});
+    for (const Origin origin : {Origin::Generated, Origin::Mutated})
+      mix.learn(origin == best ? fruitful() : Examined{.costs = {.cheap = 1}}, origin);
+    return mix.mutated_share();
+  };
+  EXPECT_DOUBLE_EQ(share_when_best_is(Origin::Generated), 0.1);
+  EXPECT_DOUBLE_EQ(share_when_best_is(Origin::Mutated), 0.5);
+}
+
+TEST(Mix, ScreeningReachesMoreFeaturesWithAsManyPrograms) {
+  const auto features_reached = [](bool is_screened) {
+    Reached reached;
+    const Mix::Novelty novelty = [&](const Subject& program) {
+      return reached.novelty(hashed_features(program, Depth::Cheap));
+    };
+    const Mix mix({.families = {{&family_named("alias"), 1}}}, is_screened ? novelty : nullptr);
+    Rng rng(1);
+    double count = 0;
+    for (int i = 0; i < 100; ++i)
+      count += static_cast<double>(
+          reached.add(hashed_features(*mix.generate(rng), Depth::Cheap)).size());
+    return count;
+  };
+  EXPECT_GT(features_reached(true), 1.2 * features_reached(false));
 }
 
 TEST(Steering, MostlyTakesOutAKnownCauseAndNothingElse) {

@@ -1,0 +1,37 @@
+#include "fuzz/reached.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace torchrift {
+namespace {
+
+/// A run costs about as much as this many features more than it has.
+constexpr double kFixedCost = 10;
+
+}  // namespace
+
+std::vector<uint32_t> Reached::add(const std::vector<uint32_t>& features) {
+  std::vector<uint32_t> found;
+  for (const uint32_t feature : features) {
+    if (!is_hit_[feature % kFeatureCount]) found.push_back(feature % kFeatureCount);
+    is_hit_[feature % kFeatureCount] = true;
+  }
+  return found;
+}
+
+double Reached::novelty(const std::vector<uint32_t>& features) const {
+  const auto unseen = std::ranges::count_if(
+      features, [&](uint32_t feature) { return !is_hit_[feature % kFeatureCount]; });
+  return static_cast<double>(unseen) / (static_cast<double>(features.size()) + kFixedCost);
+}
+
+std::vector<uint32_t> hashed_features(const Subject& program, Depth depth) {
+  std::vector<uint32_t> features;
+  for (const std::string& feature : program.features())
+    features.push_back(stable_hash(depth == Depth::Codegen ? "codegen " + feature : feature));
+  return features;
+}
+
+}  // namespace torchrift

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "fuzz/subject.h"
+
+namespace torchrift {
+
+/// libFuzzer tells 2^21 features apart, and takes eight for each counter.
+inline constexpr uint32_t kFeatureCount = 1U << 18;
+
+/// Which of libFuzzer's counters have been hit, by this job or by the corpus.
+class Reached {
+ public:
+  /// Returns those that are new, as counters.
+  std::vector<uint32_t> add(const std::vector<uint32_t>& features);
+  /// From 0 to 1: how many of a program's own features are new, for what it will cost to run.
+  [[nodiscard]] double novelty(const std::vector<uint32_t>& features) const;
+
+ private:
+  std::vector<bool> is_hit_ = std::vector<bool>(kFeatureCount);
+};
+
+/// What cheap routes have seen is still new to those that generate code.
+enum class Depth : uint8_t { Cheap, Codegen };
+
+std::vector<uint32_t> hashed_features(const Subject& program, Depth depth);
+
+}  // namespace torchrift

@@ -1,0 +1,40 @@
+#include "fuzz/reached.h"
+
+#include <gmock/gmock.h>
+
+#include "fuzz/programs/subject.h"
+#include "tests/helpers/programs.h"
+
+namespace torchrift::test {
+namespace {
+
+using ::testing::ElementsAre;
+
+SubjectPtr reducing(const std::string& type, const std::string& arguments) {
+  return subject_of(
+      valid("v0: " + type + " = arange()", "v1: bool = sum(v0, " + arguments + ") return(v1)"));
+}
+
+TEST(Reached, ReportsEachCounterOnce) {
+  Reached reached;
+  EXPECT_THAT(reached.add({3, 5, 3}), ElementsAre(3, 5));
+  EXPECT_THAT(reached.add({5, kFeatureCount + 3, kFeatureCount + 4}), ElementsAre(4));
+}
+
+TEST(Reached, TellsProgramsApartAsTheirKernelsDiffer) {
+  Reached reached;
+  const SubjectPtr known = reducing("float32[2, 32]", "dim=1");
+  reached.add(hashed_features(*known, Depth::Cheap));
+  const auto novelty = [&](const SubjectPtr& program) {
+    return reached.novelty(hashed_features(*program, Depth::Cheap));
+  };
+  EXPECT_EQ(novelty(known), 0);
+  EXPECT_EQ(novelty(reducing("float32[64, 3]", "dim=0")), 0);
+  EXPECT_GT(novelty(reducing("float32[2, 33]", "dim=-1")), 0);
+  EXPECT_GT(novelty(reducing("float16[2, 32]", "dim=1")), 0);
+  EXPECT_GT(novelty(reducing("float32[2, 32]", "dim=1, keepdim=true")), 0);
+  EXPECT_GT(reached.novelty(hashed_features(*known, Depth::Codegen)), 0);
+}
+
+}  // namespace
+}  // namespace torchrift::test
