@@ -5,15 +5,18 @@ from __future__ import annotations
 import argparse
 import contextlib
 import importlib
+import itertools
 import json
 import os
 import re
+import shutil
 import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -24,6 +27,12 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
 def source_lines(hits: Path) -> set[str]:
     """Without the lines of generated code, whose file names can hold spaces."""
     return set(re.findall(r"^\S+\.py:\d+$", hits.read_text(), re.MULTILINE))
+
+
+def forget_kernels() -> None:
+    """A seed repeats its first programs, whose kernels an earlier run has built. Headers stay."""
+    for folder in Path(os.environ["XDG_CACHE_HOME"]).glob("torchrift/workers/*/inductor/??"):
+        shutil.rmtree(folder)
 
 
 class Bench:
@@ -120,7 +129,8 @@ class Bench:
             return len(source_lines(hits))
 
         with ThreadPoolExecutor(2) as pool:
-            for seed in (1, 2, 3):
+            for seed in range(self.options.seed, self.options.seed + 3):
+                forget_kernels()
                 guided, blind = (
                     pool.submit(reached, seed),
                     pool.submit(reached, seed, "--no-feedback"),
@@ -129,13 +139,11 @@ class Bench:
                     f"seed {seed}: {guided.result()} lines with feedback, {blind.result()} without"
                 )
 
-    def baseline(self) -> float:
-        """Programs a second through stock torch.compile, in this process."""
-        os.environ.update(ONE_THREAD, TORCHINDUCTOR_CACHE_DIR=str(self.folder / "cache"))
+    def baseline(self) -> Iterator[float]:
+        """The seconds that each program takes through stock torch.compile, in this process."""
         import torch
 
-        made = subprocess.check_output([f"{self.options.binaries}/programs", "baseline", "43"])
-        times = []
+        made = subprocess.check_output([f"{self.options.binaries}/programs", "baseline", "200"])
         for line in made.splitlines():
             names: dict[str, Any] = {"__name__": "__main__"}
             started = time.monotonic()
@@ -145,24 +153,34 @@ class Bench:
             except Exception as error:
                 print(f"a baseline program raises {type(error).__name__}", file=sys.stderr)
             torch.compiler.reset()
-            times.append(time.monotonic() - started)
-        return 1 / statistics.mean(times[3:])  # the first ones warm up
+            yield time.monotonic() - started
 
     def speed(self) -> None:
+        """The baseline runs before, between and after the campaigns, as a machine's pace drifts."""
         programs = f"{self.options.binaries}/programs"
-        print(
-            f"built-in executor: {int(subprocess.check_output([programs, 'speed', '5']))} a second"
-        )
-        baseline = self.baseline()
-        print(f"baseline: {baseline:.2f} a second")
+        built_in = [int(subprocess.check_output([programs, "speed", "5"])) for _ in range(3)]
+        print(f"built-in executor: {statistics.median(built_in)} a second, of {built_in}")
+        os.environ.update(ONE_THREAD, TORCHINDUCTOR_CACHE_DIR=str(self.folder / "cache"))
+        times = itertools.islice(self.baseline(), 3, None)  # the first ones warm up
+        baselines = [1 / statistics.mean(itertools.islice(times, 20))]
+        rates = {}
         for name, flags in (
             ("Inductor", ("--family", "tensor", "--route", "inductor")),
             ("default mix", ()),
         ):
+            forget_kernels()
             summary = self.fuzz(3, "--jobs", 1, "--reduce-share", 0, *flags)
-            judged = summary["by_route"]["inductor"] if flags else summary["judged"]
-            rate = judged / (summary["work"]["cheap"] + summary["work"]["codegen"])
-            print(f"{name}: {rate:.2f} a second, {rate / baseline:.1f} times; {summary['work']}")
+            judged = summary["by_route"]["inductor"] if flags else summary["compiled"]
+            rates[name] = judged / (summary["work"]["cheap"] + summary["work"]["codegen"])
+            print(f"{name}: {summary['work']}, {summary['by_family']}, {summary['by_route']}")
+            baselines.append(1 / statistics.mean(itertools.islice(times, 20)))
+        forget_kernels()
+        quick = subprocess.check_output([programs, "quick", "63"]).split()[3:]
+        rates["the baseline's programs in a worker"] = 1 / statistics.mean(map(float, quick))
+        baseline = statistics.harmonic_mean(baselines)
+        print(f"baseline: {baseline:.2f} a second, of {[round(rate, 2) for rate in baselines]}")
+        for name, rate in rates.items():
+            print(f"{name}: {rate:.2f} a second, {rate / baseline:.1f} times")
 
 
 def main() -> None:
@@ -178,6 +196,8 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder for the databases and reproducers")
     parser.add_argument("--db", type=Path, help="a finished campaign, for `causes` or `planted`")
     options = parser.parse_intermixed_args()
+    os.environ["XDG_CACHE_HOME"] = str(Path(options.binaries).resolve().with_name("bench-cache"))
+    forget_kernels()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options, (options.keep or Path(folder)).resolve())
         bench.folder.mkdir(exist_ok=True)
