@@ -209,7 +209,8 @@ class CommandLine {
     add_count(app, "--cache", settings.cache_mib, kLargestCount,
               "MiB for compile caches, and at least 700 a job (default: 2048)");
     app->add_flag("--no-replay", no_replay_, "Do not run the stored reproducers first");
-    app->add_flag("--no-feedback", no_feedback_, "Keep no corpus, to measure what it is worth");
+    app->add_flag("--no-feedback", no_feedback_,
+                  "Run programs as drawn, to measure what feedback is worth");
     add_outcome(app);
     app->add_option("--dask", options_.cluster.address, "Run on the workers of this Dask scheduler")
         ->type_name("ADDRESS");

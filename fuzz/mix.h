@@ -24,7 +24,7 @@ class Mix {
   void learn(const Examined& examined, Origin origin);
   [[nodiscard]] double mutated_share() const;
   [[nodiscard]] SubjectPtr generate(Rng& rng) const;
-  /// The most novel of a few draws, which cost a hundredth of a compile each. Null if all are.
+  /// The most novel of a few draws, which cost a thousandth of a compile each. Null if all are.
   [[nodiscard]] SubjectPtr best_of(const std::function<SubjectPtr()>& draw) const;
 
  private:
