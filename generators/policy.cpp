@@ -75,6 +75,16 @@ Shape Policy::shape(Rng& rng, int64_t least_rank, int64_t greatest_rank) const {
   return shape;
 }
 
+Shape Policy::ragged_shape(Rng& rng) const {
+  Shape ragged = shape(rng, 0, 2);
+  const int64_t size = 8 * rng.between(1, 8) + rng.between(1, 7);
+  while (element_count(ragged) * size > kMostInputElements)
+    ragged[rng.below(ragged.size())] = rng.between(1, 3);
+  // Most often last, where its elements are adjacent.
+  ragged.insert(rng.chance(0.7) ? ragged.end() : ragged.begin(), size);
+  return ragged;
+}
+
 Input Policy::input(Rng& rng, const Type& type) const {
   Input input{.type = type,
               .requires_grad = wants_gradients && is_float(type.dtype) && rng.chance(0.7)};

@@ -20,6 +20,8 @@ class Policy {
 
   [[nodiscard]] DType dtype(Rng& rng, Domain domain = Domain::Any) const;
   [[nodiscard]] Shape shape(Rng& rng, int64_t least_rank, int64_t greatest_rank) const;
+  /// With a dimension that fills some vectors and leaves a tail.
+  [[nodiscard]] Shape ragged_shape(Rng& rng) const;
   /// Without an id.
   [[nodiscard]] Input input(Rng& rng, const Type& type) const;
   [[nodiscard]] Category category(Rng& rng) const { return rng.weighted(categories_); }

@@ -22,10 +22,12 @@ const Operator* draw_by_policy(const Builder& builder, Form form) {
 }
 
 /// Many operators side by side on the same arguments. They share the fixed cost of a compile, and
-/// none hides another's result.
+/// none hides another's result. Small sizes are unrolled, so one argument is long.
 void add_fan(Builder& builder) {
+  const Type ragged{builder.policy().dtype(builder.rng()),
+                    builder.policy().ragged_shape(builder.rng())};
   const std::vector<ValueId> arguments{add_argument(builder), add_argument(builder),
-                                       add_argument(builder)};
+                                       builder.new_argument(ragged)};
   for (int tries = 0; tries < 2 * kFanWidth && std::ssize(builder.program().body) < kFanWidth;
        ++tries) {
     if (const Operator* op = draw_by_policy(builder, Form::Plain))
