@@ -75,6 +75,8 @@ struct Dress {
   /// A `__getattr__` that recurses on a missing name. Nothing else in its class may look one up.
   bool is_fragile = false;
   bool looks_up_missing_names = false;
+  /// State that is set in the module's `__dict__`. A wrapper that passes for it has its own.
+  bool bypasses_wrappers = false;
 
   /// One of the standard library, or a submodule of torch.
   std::string_view module;

@@ -136,10 +136,8 @@ bool fits_state(const Program& program, const Input& input) {
   const Dress& access = dress_named(input.access);
   if (!can_hold(program, input, access)) return false;
   if (access.is_global) return input.home == 0;
-  // A wrapper that passes for its module still has a `__dict__` of its own.
   const Dress* wrapper = wrapper_of(program, input.home);
-  if (wrapper != nullptr && wrapper->inner.empty() && access.place.starts_with("$self.__dict__"))
-    return false;
+  if (wrapper != nullptr && wrapper->inner.empty() && access.bypasses_wrappers) return false;
   return dress_of(program, input.home).is_holder() &&
          std::ranges::none_of(program.body, [&](const Statement& statement) {
            return assigns(statement) && statement.destination() == input.id &&

@@ -22,6 +22,8 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"fullgraph", 0.07},
     {"mark_dynamic", 0.06, 1},
     {"compile_method", 0.1, 1},
+    // `model = torch.compile(model)`: the scenario reads and sets state through the wrapper.
+    {"as_model", 0.35},
     // Inductor.
     {"cpp_wrapper", 0.015, 1, R"("cpp_wrapper": True)"},
     {"freezing", 0.06, 1, R"("freezing": True)"},

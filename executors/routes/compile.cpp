@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "executors/routes.h"
 #include "executors/routes/spelling.h"
@@ -62,6 +63,10 @@ Compilation spell_compile(const Harness& harness, const std::string& backend) {
   }
   arguments.insert(arguments.begin(), harness.callee);
   compilation.expression = fmt::format("torch.compile({})", join(arguments, ", "));
+  if (harness.has("as_model") && harness.state_reads) {
+    compilation.lines.push_back(harness.callee + " = " + std::exchange(compilation.expression, {}));
+    for (const std::string& read : *harness.state_reads) compilation.lines.push_back("_ = " + read);
+  }
   return compilation;
 }
 

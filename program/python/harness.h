@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -29,6 +30,8 @@ struct Harness {
   /// As in `Definitions`.
   Lines compiled_members;
   Lines graph_edits;
+  /// How a caller reads the model's state. Empty when no wrapper can stand in for the model.
+  std::optional<Lines> state_reads;
 
   [[nodiscard]] bool has(const char* option) const { return options.contains(option); }
 };

@@ -199,7 +199,8 @@ Harness harness_of(const Program& program) {
                   .options = program.options,
                   .uses_randomness = uses_randomness(program),
                   .compiled_members = std::move(definitions.compiled_members),
-                  .graph_edits = std::move(definitions.graph_edits)};
+                  .graph_edits = std::move(definitions.graph_edits),
+                  .state_reads = reads_from_outside(program)};
   const Names names = outer_names(program);
   for (const ValueId parameter : program.parameters()) {
     const Type& type = program.type_of(parameter);

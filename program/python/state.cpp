@@ -91,6 +91,19 @@ std::string observed_state(const Program& program, const Input& state) {
               state_words(program, std::nullopt, state, false));
 }
 
+std::optional<Lines> reads_from_outside(const Program& program) {
+  if (!is_module(program)) return std::nullopt;
+  Lines reads;
+  for (const Input& input : program.inputs) {
+    if (!input.is_state()) continue;
+    const Dress& access = dress_named(input.access);
+    if (access.bypasses_wrappers && input.home == 0) return std::nullopt;
+    if (!access.is_global && access.reach != Reach::Copy && access.holds != Holds::Nothing)
+      reads.push_back(fill(access.code, state_words(program, std::nullopt, input, true)));
+  }
+  return reads;
+}
+
 std::string set_state(const Program& program, const Input& state) {
   const Dress& access = dress_named(state.access);
   const Words words = state_words(program, std::nullopt, state, false);

@@ -26,6 +26,8 @@ std::string member_path(const Program& program, Viewpoint from, size_t region, b
 Words state_words(const Program& program, Viewpoint from, const Input& state, bool reads);
 std::string read_state(const Program& program, size_t from, const Input& state);
 std::string observed_state(const Program& program, const Input& state);
+/// For `Harness::state_reads`. Leaves out what reading changes or cannot find.
+std::optional<Lines> reads_from_outside(const Program& program);
 /// The line of a scenario that gives state the content that `state` describes.
 std::string set_state(const Program& program, const Input& state);
 

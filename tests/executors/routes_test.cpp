@@ -55,10 +55,11 @@ Route followed_by(const char* name, const std::string& line) {
 TEST(Routes, EveryVariantAgreesWithEagerOnAModel) {
   const std::vector<std::pair<const char*, std::vector<std::string>>> variants{
       {"dynamo", {"mark_dynamic", "compile_method"}},
+      {"dynamo", {"as_model"}},
       {"aot", {"dynamic"}},
       {"inductor", {"freezing"}},
       {"inference", {}},
-      {"inference", {"inference_mode"}},
+      {"inference", {"inference_mode", "as_model"}},
       {"inference", {"inference_mode", "uncompiled"}},
       {"export", {"dynamic", "decompositions"}},
       {"export", {"strict", "save_and_load"}},
@@ -80,6 +81,22 @@ TEST(Routes, AFaultAfterCaptureOrInACopyShows) {
   EXPECT_THAT(outcome(followed_by("export", "exported.state_dict['w'].zero_()"), network()),
               HasSubstr("value"));
   EXPECT_THAT(outcome(followed_by("jit", "scripted.w.zero_()"), network()), HasSubstr("value"));
+}
+
+TEST(Routes, AWrapperThatKeepsWhatIsSetOnItShowsWhenItStandsInForTheModel) {
+  const auto keeping = [](const std::vector<std::string>& options) {
+    Program program = dressed(R"(
+      regions { r0: module() }
+      inputs { v0: float32[2] = arange()  v1: float64 = values(2.0) as attribute }
+      function { v2: bool = mul(v0, v1) return(v2) } scenario { call() set(v1, 3.0) call() })");
+    program.options.insert(options.begin(), options.end());
+    return outcome(followed_by("dynamo",
+                               "if hasattr(model, '_orig_mod'): model.__class__ = type('Keeping', "
+                               "(type(model),), {'__setattr__': object.__setattr__})"),
+                   program);
+  };
+  EXPECT_EQ(keeping({}), "pass");
+  EXPECT_THAT(keeping({"as_model"}), HasSubstr("value"));
 }
 
 TEST(Routes, AStaleGuardShowsAtTheLaterCall) {

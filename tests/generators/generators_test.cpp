@@ -56,7 +56,7 @@ TEST(Generators, ReachEveryDTypeSizeAndTrait) {
   }
   EXPECT_EQ(dtypes.size(), kAllDTypes.size());
   EXPECT_TRUE(has_scalar);
-  for (const int64_t size : {0, 1, 7, 8, 9, 15, 16, 17, 31, 33, 65})
+  for (const int64_t size : {0, 1, 7, 8, 9, 15, 16, 17, 20, 31, 33, 45, 65})
     EXPECT_TRUE(sizes.contains(size)) << size;
   for (const char* trait : {"aliased inputs", "a view as input", "an in-place write",
                             "dynamic shapes", "a second call", "autograd"}) {
@@ -116,6 +116,29 @@ TEST(Generators, EveryDressLayerAndStepRunsAlikeInTheTarget) {
     EXPECT_GT(checked[std::string(change)], 0) << change;
   for (const Operator& op : operators())
     EXPECT_TRUE(op.layer.type.empty() || checked[op.layer.type] > 0) << op.name;
+}
+
+// State that only the model itself can reach would be blamed on the wrapper.
+TEST(Generators, EveryAccessWorksThroughTheCompiledWrapper) {
+  const Route& dynamo = route_named("dynamo");
+  std::set<std::string> checked;
+  for (Program program : many_programs()) {
+    const auto set = std::ranges::find_if(program.inputs, [&](const Input& input) {
+      return input.is_state() && input.home == 0 && !checked.contains(input.access) &&
+             std::ranges::any_of(program.scenario, [&](const Step& step) {
+               return assigned_input(step) != nullptr && *assigned_input(step) == input.id;
+             });
+    });
+    if (set == program.inputs.end() || program.is_wrong || program.body.size() > 5) continue;
+    program.options = {};
+    if (!ProgramExamination(shared_worker(), program).on(dynamo).passed()) continue;
+    checked.insert(set->access);
+    program.options = {"as_model"};
+    const Verdict verdict = ProgramExamination(shared_worker(), program).on(dynamo);
+    EXPECT_TRUE(verdict.passed()) << verdict.evidence.detail << "\n" << to_text(program);
+  }
+  for (const char* access : {"fallback", "instance_dict", "parameter", "setter", "training"})
+    EXPECT_TRUE(checked.contains(access)) << access;
 }
 
 TEST(Generators, ASmallShareIsWrongOnPurposeInEachWay) {
