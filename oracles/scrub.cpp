@@ -24,6 +24,11 @@ std::string scrub(std::string_view message) {
       {std::regex(R"( \{aka [^}]*\})"), ""},
       {std::regex(R"((Functional|Fake)?Tensor\(.*|\[(torch\.\w+Tensor|(CPU|CUDA)\w+Type) .*)"),
        "Tensor"},
+      // A failed assertion is known by its place. The operator that led there varies.
+      {std::regex(
+           R"re((INTERNAL ASSERT FAILED) at "(?:[^"]*/)?([^"/]+)":\d+, please report a bug to PyTorch\.)re"),
+       "$1 in $2:"},
+      {std::regex(R"((INTERNAL ASSERT FAILED.*?)\b(aten|prim)::.*)"), "$1OP"},
       {std::regex(R"((/[\w.+-]+){2,})"), "PATH"},
       {std::regex(R"(<[^<>]*>)"), "#"},
       {std::regex("(recursion depth exceeded).*"), "$1"},

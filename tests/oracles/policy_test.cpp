@@ -69,5 +69,15 @@ TEST(Scrub, KeepsTheCauseAndDropsTheProgram) {
   EXPECT_NE(scrub("unsupported operand"), scrub("unknown operand"));
 }
 
+TEST(Scrub, AnInternalAssertionIsKnownByItsFileAndNotByItsOperator) {
+  const auto failed = [](const std::string& file, const std::string& op) {
+    return scrub("0 INTERNAL ASSERT FAILED at \"/src/jit/" + file +
+                 "\":623, please report a bug to PyTorch. No op for aten::" + op + ", given int");
+  };
+  EXPECT_EQ(failed("alias.cpp", "ne"), "N INTERNAL ASSERT FAILED in alias.cpp: No op for OP");
+  EXPECT_EQ(failed("alias.cpp", "where"), failed("alias.cpp", "ne"));
+  EXPECT_NE(failed("tracer.cpp", "ne"), failed("alias.cpp", "ne"));
+}
+
 }  // namespace
 }  // namespace torchrift
