@@ -54,10 +54,19 @@ Depth Explorer::depth_for(const Subject& program) const {
   const auto is_taken = [&](const Route* route) { return program.takes(*route); };
   if (std::ranges::none_of(codegen_, is_taken)) return Depth::Cheap;
   if (std::ranges::none_of(cheap_, is_taken)) return Depth::Codegen;
-  const auto credit = credits_.find(program.family());
-  if (credit == credits_.end() || credit->second < 0) return Depth::Cheap;
-  const bool is_new = reached_.novelty(hashed_features(program, Depth::Codegen)) > 0;
-  return is_new || credit->second >= kAmpleCredit ? Depth::Codegen : Depth::Cheap;
+  if (!has_credit(program.family())) return Depth::Cheap;
+  const bool is_novel = reached_.novelty(hashed_features(program, Depth::Codegen)) > 0;
+  return is_novel || credits_.at(program.family()) >= kAmpleCredit ? Depth::Codegen : Depth::Cheap;
+}
+
+bool Explorer::has_credit(const std::string& family) const {
+  const auto credit = credits_.find(family);
+  return credit != credits_.end() && credit->second >= 0;
+}
+
+bool Explorer::is_new(const Family& family, const std::string& feature) const {
+  const bool is_compiled = !codegen_.empty() && (cheap_.empty() || has_credit(family.name));
+  return !reached_.has(hashed_feature(feature, is_compiled ? Depth::Codegen : Depth::Cheap));
 }
 
 double Explorer::novelty(const Subject& program) const {

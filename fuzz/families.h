@@ -9,11 +9,16 @@
 
 namespace torchrift {
 
+/// Whether no program has yet had this one of `Subject::features`.
+using IsNew = std::function<bool(const std::string& feature)>;
+
 /// A kind of program.
 struct Family {
   std::string name;
   /// The same state of `rng` gives the same program.
   std::function<SubjectPtr(Rng& rng)> generate;
+  /// The same, with a liking for new features. Null where programs are only screened whole.
+  std::function<SubjectPtr(Rng& rng, const IsNew& is_new)> generate_toward;
   /// Throws ParseError.
   SubjectPtr (*parse)(std::string_view text);
   /// One that every route which takes it should get right. Workers warm up on it.

@@ -53,8 +53,9 @@ class Job {
         selection_(select(start_.settings, worker_)),
         explorer_(worker_, reached_, selection_, start_.settings.is_counted()),
         mix_(selection_, start_.settings.uses_feedback
-                             ? Mix::Novelty(std::bind_front(&Explorer::novelty, &explorer_))
-                             : nullptr) {
+                             ? Mix::Guide{std::bind_front(&Explorer::novelty, &explorer_),
+                                          std::bind_front(&Explorer::is_new, &explorer_)}
+                             : Mix::Guide{}) {
     warm_up(worker_, selection_);
   }
 

@@ -23,8 +23,8 @@ constexpr int kMostTries = 5000;
 
 }  // namespace
 
-Mix::Mix(const Selection& selection, Novelty novelty)
-    : novelty_(std::move(novelty)), families_(selection.families) {
+Mix::Mix(const Selection& selection, Guide guide)
+    : guide_(std::move(guide)), families_(selection.families) {
   for (const Route* route : selection.routes) {
     if (!replaced_operator(*route).empty())
       wanted_.push_back({"operator", replaced_operator(*route)});
@@ -54,12 +54,12 @@ double Mix::mutated_share() const {
 }
 
 SubjectPtr Mix::best_of(const std::function<SubjectPtr()>& draw) const {
-  if (!novelty_) return draw();
+  if (!guide_.novelty) return draw();
   SubjectPtr best;
   double most = -1;
   for (int i = 0; i < kCandidates; ++i) {
     SubjectPtr candidate = draw();
-    const double novelty = candidate ? novelty_(*candidate) : -1;
+    const double novelty = candidate ? guide_.novelty(*candidate) : -1;
     if (novelty <= most) continue;
     most = novelty;
     best = std::move(candidate);
@@ -70,12 +70,17 @@ SubjectPtr Mix::best_of(const std::function<SubjectPtr()>& draw) const {
 SubjectPtr Mix::generate(Rng& rng) const {
   const Family& family = draw_family(rng);
   if (wanted_.empty() || !rng.chance(kWantedShare))
-    return best_of([&] { return family.generate(rng); });
+    return best_of([&] { return draw_program(family, rng); });
   SubjectPtr program = family.generate(rng);
   const Part wanted = rng.pick(wanted_);
   for (int tries = 0; tries < kMostTries && !program->parts().contains(wanted); ++tries)
     program = draw_family(rng).generate(rng);
   return program;
+}
+
+SubjectPtr Mix::draw_program(const Family& family, Rng& rng) const {
+  if (!guide_.is_new || !family.generate_toward) return family.generate(rng);
+  return family.generate_toward(rng, std::bind_front(guide_.is_new, std::cref(family)));
 }
 
 const Family& Mix::draw_family(Rng& rng) const {

@@ -16,10 +16,13 @@ enum class Origin : uint8_t { Generated, Mutated };
 /// lately reached new code or shown new symptoms for its time. Nothing is starved.
 class Mix {
  public:
-  using Novelty = std::function<double(const Subject&)>;
+  /// What is known of the programs so far. Without it, each program is the first that is drawn.
+  struct Guide {
+    std::function<double(const Subject&)> novelty;
+    std::function<bool(const Family&, const std::string& feature)> is_new;
+  };
 
-  /// Without `novelty`, each program is the first that is drawn.
-  explicit Mix(const Selection& selection, Novelty novelty = nullptr);
+  explicit Mix(const Selection& selection, Guide guide = {});
 
   void learn(const Examined& examined, Origin origin);
   [[nodiscard]] double mutated_share() const;
@@ -29,6 +32,7 @@ class Mix {
 
  private:
   [[nodiscard]] const Family& draw_family(Rng& rng) const;
+  [[nodiscard]] SubjectPtr draw_program(const Family& family, Rng& rng) const;
 
   /// Both fade with each program.
   struct Yield {
@@ -39,7 +43,7 @@ class Mix {
     [[nodiscard]] double rate() const { return seconds == 0 ? 0 : gain / seconds; }
   };
 
-  Novelty novelty_;
+  Guide guide_;
   std::vector<std::pair<const Family*, double>> families_;
   /// The operators that kernels under test replace. Most new programs get one.
   std::vector<Part> wanted_;

@@ -15,22 +15,26 @@ constexpr double kFixedCost = 10;
 std::vector<uint32_t> Reached::add(const std::vector<uint32_t>& features) {
   std::vector<uint32_t> found;
   for (const uint32_t feature : features) {
-    if (!is_hit_[feature % kFeatureCount]) found.push_back(feature % kFeatureCount);
+    if (!has(feature)) found.push_back(feature % kFeatureCount);
     is_hit_[feature % kFeatureCount] = true;
   }
   return found;
 }
 
 double Reached::novelty(const std::vector<uint32_t>& features) const {
-  const auto unseen = std::ranges::count_if(
-      features, [&](uint32_t feature) { return !is_hit_[feature % kFeatureCount]; });
+  const auto unseen =
+      std::ranges::count_if(features, [&](uint32_t feature) { return !has(feature); });
   return static_cast<double>(unseen) / (static_cast<double>(features.size()) + kFixedCost);
+}
+
+uint32_t hashed_feature(const std::string& feature, Depth depth) {
+  return stable_hash(depth == Depth::Codegen ? "codegen " + feature : feature);
 }
 
 std::vector<uint32_t> hashed_features(const Subject& program, Depth depth) {
   std::vector<uint32_t> features;
   for (const std::string& feature : program.features())
-    features.push_back(stable_hash(depth == Depth::Codegen ? "codegen " + feature : feature));
+    features.push_back(hashed_feature(feature, depth));
   return features;
 }
 

@@ -15,6 +15,7 @@ class Reached {
  public:
   /// Returns those that are new, as counters.
   std::vector<uint32_t> add(const std::vector<uint32_t>& features);
+  [[nodiscard]] bool has(uint32_t feature) const { return is_hit_[feature % kFeatureCount]; }
   /// From 0 to 1: how many of a program's own features are new, for what it will cost to run.
   [[nodiscard]] double novelty(const std::vector<uint32_t>& features) const;
 
@@ -25,6 +26,7 @@ class Reached {
 /// What cheap routes have seen is still new to those that generate code.
 enum class Depth : uint8_t { Cheap, Codegen };
 
+uint32_t hashed_feature(const std::string& feature, Depth depth);
 std::vector<uint32_t> hashed_features(const Subject& program, Depth depth);
 
 }  // namespace torchrift

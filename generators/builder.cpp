@@ -108,6 +108,11 @@ std::optional<ValueId> Builder::add_drawn(const Operator& op, Form form,
   return std::nullopt;
 }
 
+void Builder::take_back(size_t position) {
+  for (; program_.body.size() > position; program_.body.pop_back())
+    std::erase(pool_, program_.body.back().result);
+}
+
 /// Runs the plain form to learn the result's type, then sends the result to a tensor of that type.
 bool Builder::direct_output(Statement& statement) {
   statement.form = Form::Plain;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "executors/builtin/machine.h"
+#include "generators/family.h"
 #include "generators/policy.h"
 #include "program/program.h"
 
@@ -39,6 +40,9 @@ class Builder {
                                    Place place = Place::Body,
                                    std::optional<ValueId> result = std::nullopt);
 
+  /// Forgets the body from this position on. Nothing there may have written.
+  void take_back(size_t position);
+
   /// A tensor that passes the filter, more often a recent one.
   std::optional<ValueId> pick(const std::function<bool(ValueId, const Type&)>& filter);
   [[nodiscard]] bool is_defined(ValueId id) const;
@@ -51,6 +55,8 @@ class Builder {
 
   /// While set, each further operand of a statement is a new input of its own, as a layer's are.
   bool draws_weights = false;
+  /// May be null.
+  Interest interest;
 
  private:
   ValueId draw_subject(const Operator& op);

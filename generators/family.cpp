@@ -27,9 +27,10 @@ const Family& family_named(const std::string& name) {
   throw UserError(fmt::format("unknown family '{}'; the families are {}", name, join(known, ", ")));
 }
 
-Program generate(const Family& family, Rng& rng) {
+Program generate(const Family& family, Rng& rng, const Interest& interest) {
   while (true) {
     Builder builder(rng, family.name);
+    builder.interest = interest;
     family.begin(builder);
     const int64_t length = family.dress == nullptr ? rng.between(3, 12) : rng.between(2, 8);
     for (int64_t tries = 3 * length; tries > 0 && std::ssize(builder.program().body) < length;

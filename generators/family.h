@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,9 @@
 namespace torchrift::generators {
 
 class Builder;
+
+/// In how many respects a statement of the program is unlike all that were tried before.
+using Interest = std::function<int64_t(const Program& program, const Statement& statement)>;
 
 /// A kind of program.
 struct Family {
@@ -32,7 +36,7 @@ const std::vector<Family>& families();
 /// Throws UserError, listing the families, for an unknown name.
 const Family& family_named(const std::string& name);
 
-/// A valid program. The same state of `rng` gives the same one.
-Program generate(const Family& family, Rng& rng);
+/// A valid program. The same state of `rng`, and the same interest, give the same one.
+Program generate(const Family& family, Rng& rng, const Interest& interest = nullptr);
 
 }  // namespace torchrift::generators

@@ -77,6 +77,7 @@ Shape Policy::shape(Rng& rng, int64_t least_rank, int64_t greatest_rank) const {
 
 Shape Policy::ragged_shape(Rng& rng) const {
   Shape ragged = shape(rng, 0, 2);
+  std::ranges::replace(ragged, 0, 1);
   const int64_t size = 8 * rng.between(1, 8) + rng.between(1, 7);
   while (element_count(ragged) * size > kMostInputElements)
     ragged[rng.below(ragged.size())] = rng.between(1, 3);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "program/layout.h"
 #include "program/operator.h"
@@ -32,8 +31,10 @@ std::string choice_of(const Argument& argument) {
   return "";
 }
 
-void add_statement(const Program& program, const Statement& statement,
-                   std::set<std::string>& features) {
+}  // namespace
+
+std::set<std::string> features_of(const Program& program, const Statement& statement) {
+  std::set<std::string> features;
   const std::string& name = statement.op->name;
   const auto add = [&](std::string_view aspect) {
     features.insert(fmt::format("{} {}", name, aspect));
@@ -49,13 +50,12 @@ void add_statement(const Program& program, const Statement& statement,
   if (program.has_step<Backward>() && is_float(subject.dtype)) add("backward");
   for (const Keyword& keyword : statement.keywords)
     add(fmt::format("{}={} {}", keyword.name, choice_of(keyword.value), is_float(subject.dtype)));
+  return features;
 }
-
-}  // namespace
 
 std::vector<std::string> features_of(const Program& program) {
   std::set<std::string> features;
-  for (const Statement& statement : program.body) add_statement(program, statement, features);
+  for (const Statement& statement : program.body) features.merge(features_of(program, statement));
   for (const Dress* dress : dresses_of(program)) features.insert(fmt::format("as {}", dress->name));
   for (const Region& region : program.regions)
     features.insert(region.dress + " in " + program.regions[region.parent].dress);

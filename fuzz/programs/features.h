@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,5 +11,7 @@ namespace torchrift {
 /// What a program exercises, as far as its text tells: each operator with its dtype, arguments and
 /// sizes, and each dress with its surroundings. Sorted, without repeats.
 std::vector<std::string> features_of(const Program& program);
+/// Those of one of its statements.
+std::set<std::string> features_of(const Program& program, const Statement& statement);
 
 }  // namespace torchrift

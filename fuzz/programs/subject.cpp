@@ -1,5 +1,7 @@
 #include "fuzz/programs/subject.h"
 
+#include <algorithm>
+
 #include "executors/builtin/run.h"
 #include "fuzz/programs/checks.h"
 #include "fuzz/programs/essentials.h"
@@ -17,7 +19,7 @@ namespace torchrift {
 namespace {
 
 constexpr double kLongestWarmUp = 5;
-constexpr double kOperatorAppetite = 2;
+constexpr double kOperatorAppetite = 3;
 constexpr double kAutotunedShare = 0.05;
 constexpr double kCudaGraphsShare = 0.2;
 
@@ -150,6 +152,13 @@ class ProgramSubject : public Subject {
   Program program_;
 };
 
+SubjectPtr generate_toward(const generators::Family& family, Rng& rng, const IsNew& is_new) {
+  return subject_of(
+      generators::generate(family, rng, [&](const Program& program, const Statement& statement) {
+        return std::ranges::count_if(features_of(program, statement), is_new);
+      }));
+}
+
 }  // namespace
 
 std::vector<Family> program_families() {
@@ -158,6 +167,7 @@ std::vector<Family> program_families() {
     all.push_back(
         {.name = family.name,
          .generate = [&family](Rng& rng) { return subject_of(generators::generate(family, rng)); },
+         .generate_toward = std::bind_front(generate_toward, std::cref(family)),
          .parse = [](std::string_view text) { return subject_of(parse_program(text)); },
          .sample =
              [&family] {

@@ -1,5 +1,8 @@
 // Graphs of any operators, mostly without writes.
 
+#include <algorithm>
+#include <array>
+
 #include "generators/builder.h"
 #include "generators/family.h"
 #include "generators/patterns.h"
@@ -10,6 +13,7 @@ namespace {
 constexpr double kPatternShare = 0.06;
 constexpr double kFanShare = 0.4;
 constexpr int kFanWidth = 24;
+constexpr std::array kWantedInterest{3, 3, 2, 2, 2, 2, 2, 1, 1, 0};
 
 ValueId add_argument(Builder& builder) {
   Rng& rng = builder.rng();
@@ -21,6 +25,23 @@ const Operator* draw_by_policy(const Builder& builder, Form form) {
   return draw_operator(builder.rng(), form, builder.policy().category(builder.rng()));
 }
 
+/// With an interest, draws again for one that is newer, and settles for less each time.
+void add_blade(Builder& builder, const std::vector<ValueId>& arguments) {
+  const Block& body = builder.program().body;
+  const size_t position = body.size();
+  for (const int64_t wanted : kWantedInterest) {
+    const Operator* op = draw_by_policy(builder, Form::Plain);
+    if (op == nullptr) return;
+    if (builder.interest && std::ranges::count(body, op, &Statement::op) > 0) continue;
+    const bool is_added =
+        builder.add_drawn(*op, Form::Plain, builder.rng().pick(arguments)).has_value();
+    if (!builder.interest ||
+        (is_added && builder.interest(builder.program(), body.back()) >= wanted))
+      return;
+    builder.take_back(position);
+  }
+}
+
 /// Many operators side by side on the same arguments. They share the fixed cost of a compile, and
 /// none hides another's result. Small sizes are unrolled, so one argument is long.
 void add_fan(Builder& builder) {
@@ -29,10 +50,8 @@ void add_fan(Builder& builder) {
   const std::vector<ValueId> arguments{add_argument(builder), add_argument(builder),
                                        builder.new_argument(ragged)};
   for (int tries = 0; tries < 2 * kFanWidth && std::ssize(builder.program().body) < kFanWidth;
-       ++tries) {
-    if (const Operator* op = draw_by_policy(builder, Form::Plain))
-      builder.add_drawn(*op, Form::Plain, builder.rng().pick(arguments));
-  }
+       ++tries)
+    add_blade(builder, arguments);
 }
 
 void begin(Builder& builder) {

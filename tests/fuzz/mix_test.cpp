@@ -38,10 +38,10 @@ TEST(Mix, MutatesMoreWhenMutantsReachMore) {
 TEST(Mix, ScreeningReachesMoreFeaturesWithAsManyPrograms) {
   const auto features_reached = [](bool is_screened) {
     Reached reached;
-    const Mix::Novelty novelty = [&](const Subject& program) {
+    const Mix::Guide guide{[&](const Subject& program) {
       return reached.novelty(hashed_features(program, Depth::Cheap));
-    };
-    const Mix mix({.families = {{&family_named("alias"), 1}}}, is_screened ? novelty : nullptr);
+    }};
+    const Mix mix({.families = {{&family_named("alias"), 1}}}, is_screened ? guide : Mix::Guide{});
     Rng rng(1);
     double count = 0;
     for (int i = 0; i < 100; ++i)
@@ -50,6 +50,28 @@ TEST(Mix, ScreeningReachesMoreFeaturesWithAsManyPrograms) {
     return count;
   };
   EXPECT_GT(features_reached(true), 1.2 * features_reached(false));
+}
+
+TEST(Mix, FansThatAreDrawnTowardTheNewReachMoreOperators) {
+  const auto operators_reached = [](bool is_guided) {
+    Reached reached;
+    Mix::Guide guide;
+    if (is_guided) {
+      guide.is_new = [&](const Family&, const std::string& feature) {
+        return !reached.has(hashed_feature(feature, Depth::Cheap));
+      };
+    }
+    const Mix mix({.families = {{&family_named("tensor"), 1}}}, guide);
+    Rng rng(1);
+    std::set<Part> parts;
+    for (int i = 0; i < 50; ++i) {
+      const SubjectPtr program = mix.generate(rng);
+      reached.add(hashed_features(*program, Depth::Cheap));
+      parts.merge(program->parts());
+    }
+    return static_cast<double>(parts.size());
+  };
+  EXPECT_GT(operators_reached(true), 1.3 * operators_reached(false));
 }
 
 TEST(Steering, MostlyTakesOutAKnownCauseAndNothingElse) {
