@@ -98,6 +98,28 @@ bool has_duplicate_indices(const Statement& statement, const Values& values) {
   return has_indices;
 }
 
+/// With nothing to read or write, some of eager's kernels return before they check an index.
+bool indexes_past_an_empty_tensor(const Statement& statement, const at::Tensor& subject,
+                                  const Values& values) {
+  const Operator& op = *statement.op;
+  const bool takes_indices = (op.category == Category::Index || op.category == Category::Scatter) &&
+                             op.hazard != Hazard::Unsorted && op.name != "isin";
+  if (!takes_indices || statement.arguments.size() < 2 || !subject.defined() || subject.numel() > 0)
+    return false;
+  const auto is_past = [&](const Argument& argument, int64_t dim) {
+    const at::Tensor index = tensor_of(argument, values);
+    return index.defined() && index.scalar_type() == c10::kLong &&
+           any(index.ge(subject.size(dim)).logical_or(index.lt(-subject.size(dim))));
+  };
+  // One of (self, [indices], ...), (self, dim, index, ...) and (self, index, ...).
+  const Argument& second = statement.arguments[1];
+  if (const auto* dim = second.as<int64_t>())
+    return statement.arguments.size() > 2 && is_past(statement.arguments[2], *dim);
+  int64_t dim = 0;
+  return std::ranges::any_of(second.as<List>() != nullptr ? *second.as<List>() : List(1, second),
+                             [&](const Argument& item) { return is_past(item, dim++); });
+}
+
 bool is_within(double value, DType dtype) {
   return value >= limits_of(dtype).lowest && value <= limits_of(dtype).highest;
 }
@@ -218,6 +240,8 @@ std::optional<std::string_view> find_hazard(const Statement& statement, const Va
   if (writes_to_a_leaf(statement, values)) return "a write to a leaf that needs a gradient";
   if (op.category == Category::Pointwise && scalar_exceeds_dtype(statement, values))
     return "a scalar outside the tensor's dtype";
+  if (indexes_past_an_empty_tensor(statement, subject, values))
+    return "an index past an empty tensor";
   if (op.hazard == Hazard::Ties && has_ties(statement, subject)) return "indices of ties or of NaN";
   if (op.hazard == Hazard::DuplicateIndices && has_duplicate_indices(statement, values))
     return "duplicate indices without accumulation";

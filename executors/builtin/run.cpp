@@ -46,7 +46,7 @@ class Player {
 
   /// The step that was refused, or else the last.
   [[nodiscard]] size_t step() const { return step_; }
-  [[nodiscard]] bool is_after_first_call() const { return step_ == 0 && is_plain_; }
+  [[nodiscard]] bool is_plainly_at(size_t step) const { return step_ == step && is_plain_; }
 
   /// Whether backward works from all that the last call has left requiring a gradient.
   bool backpropagates() {
@@ -151,13 +151,21 @@ class Player {
 /// `player` has played the program, and is spent afterwards.
 bool is_differentiable(const Program& program, Player& player) {
   if (std::ranges::none_of(program.inputs, &Input::requires_grad)) return true;
-  if (player.is_after_first_call()) return player.backpropagates();
-  const bool has_backpropagated = program.scenario.size() > 1 &&
-                                  std::holds_alternative<Backward>(program.scenario[1]) &&
-                                  std::ranges::none_of(program.body, &Statement::writes);
-  if (has_backpropagated) return true;
-  Player fresh(program, {}, ignore);
-  return fresh.play(1).refusal || fresh.backpropagates();
+  const std::vector<Step>& steps = program.scenario;
+  const bool writes = std::ranges::any_of(program.body, &Statement::writes);
+  for (size_t call = 0; call < steps.size(); ++call) {
+    // Only such a call can be traced anew.
+    const bool meets_new_inputs = call == 0 || rebuilds_arguments(steps[call - 1]) ||
+                                  assigned_input(steps[call - 1]) != nullptr;
+    const bool has_backpropagated =
+        !writes && call + 1 < steps.size() && std::holds_alternative<Backward>(steps[call + 1]);
+    if (!std::holds_alternative<Call>(steps[call]) || !meets_new_inputs || has_backpropagated)
+      continue;
+    if (player.is_plainly_at(call)) return player.backpropagates();
+    Player fresh(program, {}, ignore);
+    if (!fresh.play(call + 1).refusal && !fresh.backpropagates()) return false;
+  }
+  return true;
 }
 
 /// Drops the refused step, the change that led to it, and all that follows.

@@ -91,6 +91,34 @@ TEST(Builtin, ABackwardThatWouldRaiseCountsEvenWhenItIsNotRun) {
   EXPECT_TRUE(builtin::validated(parsed(inputs, "v2: bool = add(v0, v1) add_(v1, 1) return(v2)")));
 }
 
+TEST(Builtin, ABackwardThatWouldRaiseAfterAChangeCountsToo) {
+  const auto is_valid = [](const std::string& scenario) {
+    // The gradient needs a source as large as the index, which keeps its size.
+    return builtin::validated(parsed("v0: float32[3] = arange() requires_grad",
+                                     "v1: bool = arange(3) v2: bool = scatter(v0, 0, v1, v0) "
+                                     "return(v2)",
+                                     scenario))
+        .has_value();
+  };
+  EXPECT_TRUE(is_valid("call() restride() call() call()"));
+  EXPECT_FALSE(is_valid("call() resize(3, 4) call()"));
+  EXPECT_FALSE(is_valid("call() backward() resize(3, 4) call() call()"));
+}
+
+TEST(Builtin, AnIndexIsCheckedEvenWhereTheTensorIsEmpty) {
+  const auto hazard = [](const std::string& shape, const std::string& statement) {
+    return hazard_in("v0: float32" + shape +
+                         " = arange()  v1: int64[2] = arange()  v2: float32[2, 0] = arange()",
+                     "v3: bool = " + statement);
+  };
+  for (const char* statement : {"index_add(v0, 0, v1, v2)", "index_select(v0, 0, v1)",
+                                "index(v0, [v1])", "embedding(v0, v1)"}) {
+    EXPECT_EQ(hazard("[2, 0]", statement), "none") << statement;
+    EXPECT_EQ(hazard("[1, 0]", statement), "an index past an empty tensor") << statement;
+    EXPECT_EQ(hazard("[0, 0]", statement), "an index past an empty tensor") << statement;
+  }
+}
+
 TEST(Builtin, AScenarioCanBeCutBeforeTheChangeThatBreaksIt) {
   const auto program = [](const std::string& size) {
     return parsed("v0: float32[4] = arange()", "v1: bool = view(v0, [" + size + "]) return(v1)",
