@@ -186,6 +186,14 @@ bool has_odd_statistics(const Statement& statement, const Values& values) {
   });
 }
 
+/// Eager folds a norm into `x * scale + shift`, where an infinity meets its negative. The formula
+/// as documented, which compilers follow, gives no NaN there.
+bool folds_an_infinity(const Statement& statement, const Values& values) {
+  return statement.op->category == Category::Layer && statement.op->name.ends_with("_norm") &&
+         std::ranges::any_of(tensors_of(statement, values),
+                             [](const at::Tensor& tensor) { return any(tensor.isinf()); });
+}
+
 /// `index_reduce` reuses one iterator for all slices, and the half-precision `mul` kernel takes a
 /// one-element operand out of it. The second slice then crashes ATen itself.
 bool reuses_an_iterator(const Statement& statement, const Values& values) {
@@ -259,6 +267,7 @@ std::optional<std::string_view> find_hazard(const Statement& statement, const Va
     return "statistics of one value";
   if (op.name == "instance_norm" && subject.numel() <= subject.size(0) * subject.size(1))
     return "statistics of one value";
+  if (folds_an_infinity(statement, values)) return "an infinity in a norm";
   if (reuses_an_iterator(statement, values) || writes_out_of_bounds(statement, values) ||
       reads_out_of_bounds(statement, subject))
     return "eager itself crashes";

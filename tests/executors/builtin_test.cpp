@@ -119,6 +119,16 @@ TEST(Builtin, AnIndexIsCheckedEvenWhereTheTensorIsEmpty) {
   }
 }
 
+TEST(Builtin, ANormTakesNaNButNoInfinity) {
+  const auto hazard = [](const std::string& weight) {
+    return hazard_in("v0: float32[2, 2] = arange()  v1: float32[2] = values(1.0, " + weight +
+                         ")  v2: float32[2] = arange()  v3: float32[2] = arange()",
+                     "v4: bool = batch_norm(v0, v1, v1, v2, v3, false, 1.0, 1.0, false)");
+  };
+  EXPECT_EQ(hazard("nan"), "none");
+  EXPECT_EQ(hazard("inf"), "an infinity in a norm");
+}
+
 TEST(Builtin, AScenarioCanBeCutBeforeTheChangeThatBreaksIt) {
   const auto program = [](const std::string& size) {
     return parsed("v0: float32[4] = arange()", "v1: bool = view(v0, [" + size + "]) return(v1)",
