@@ -186,12 +186,18 @@ bool has_odd_statistics(const Statement& statement, const Values& values) {
   });
 }
 
-/// Eager folds a norm into `x * scale + shift`, where an infinity meets its negative. The formula
-/// as documented, which compilers follow, gives no NaN there.
+/// Eager folds a weight into `x * scale + shift`, where an infinity meets its negative, and the
+/// documented formula gives no NaN. A batch's mean is infinite or NaN by how it is summed.
 bool folds_an_infinity(const Statement& statement, const Values& values) {
-  return statement.op->category == Category::Layer && statement.op->name.ends_with("_norm") &&
-         std::ranges::any_of(tensors_of(statement, values),
-                             [](const at::Tensor& tensor) { return any(tensor.isinf()); });
+  const auto has_infinity = [&](const Argument* argument) {
+    const at::Tensor tensor = argument == nullptr ? at::Tensor() : tensor_of(*argument, values);
+    return tensor.defined() && any(tensor.isinf());
+  };
+  if (statement.op->name == "group_norm") return has_infinity(statement.keyword("weight"));
+  if (statement.op->name != "batch_norm") return false;
+  const auto& arguments = statement.arguments;
+  const bool is_training = number_of(arguments.at(5), values) != 0;
+  return has_infinity(&arguments.at(1)) || (is_training && has_infinity(&arguments.at(0)));
 }
 
 /// `index_reduce` reuses one iterator for all slices, and the half-precision `mul` kernel takes a

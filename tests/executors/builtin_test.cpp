@@ -119,14 +119,21 @@ TEST(Builtin, AnIndexIsCheckedEvenWhereTheTensorIsEmpty) {
   }
 }
 
-TEST(Builtin, ANormTakesNaNButNoInfinity) {
-  const auto hazard = [](const std::string& weight) {
-    return hazard_in("v0: float32[2, 2] = arange()  v1: float32[2] = values(1.0, " + weight +
-                         ")  v2: float32[2] = arange()  v3: float32[2] = arange()",
-                     "v4: bool = batch_norm(v0, v1, v1, v2, v3, false, 1.0, 1.0, false)");
+TEST(Builtin, ANormRefusesAnInfinityOnlyWhereTheOrderOfArithmeticShows) {
+  const auto hazard = [](const std::string& call) {
+    return hazard_in(
+        "v0: float32[2, 2] = arange()  v1: float32[2, 2] = values(1.0, 2.0, 3.0, inf)"
+        "v2: float32[2] = values(1.0, nan)  v3: float32[2] = values(1.0, inf)"
+        "v4: float32[2] = arange()  v5: float32[2] = arange()",
+        "v6: bool = " + call);
   };
-  EXPECT_EQ(hazard("nan"), "none");
-  EXPECT_EQ(hazard("inf"), "an infinity in a norm");
+  for (const char* call :
+       {"batch_norm(v0, v3, v2, v4, v5, false, 1.0, 1.0, false)",
+        "batch_norm(v1, v2, v2, v4, v5, true, 1.0, 1.0, false)", "group_norm(v0, 1, weight=v3)"})
+    EXPECT_EQ(hazard(call), "an infinity in a norm") << call;
+  for (const char* call : {"batch_norm(v1, v2, v3, v4, v5, false, 1.0, 1.0, false)",
+                           "group_norm(v1, 1, bias=v3)", "rms_norm(v1, [2], weight=v3)"})
+    EXPECT_EQ(hazard(call), "none") << call;
 }
 
 TEST(Builtin, AScenarioCanBeCutBeforeTheChangeThatBreaksIt) {
