@@ -111,6 +111,11 @@ std::optional<ValueId> Builder::add_drawn(const Operator& op, Form form,
 void Builder::take_back(size_t position) {
   for (; program_.body.size() > position; program_.body.pop_back())
     std::erase(pool_, program_.body.back().result);
+  // A random operator that is gone must not keep out the next.
+  if (std::ranges::none_of(program_.body, [](const Statement& statement) {
+        return statement.op->hazard == Hazard::Random || statement.op->hazard == Hazard::Dropout;
+      }))
+    machine_.begin_call();
 }
 
 /// Runs the plain form to learn the result's type, then sends the result to a tensor of that type.

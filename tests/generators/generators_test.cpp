@@ -7,6 +7,7 @@
 #include "fuzz/programs/essentials.h"
 #include "fuzz/programs/examination.h"
 #include "fuzz/programs/subject.h"
+#include "generators/builder.h"
 #include "generators/mutate.h"
 #include "program/layout.h"
 #include "program/operator.h"
@@ -178,6 +179,19 @@ TEST(Mutation, GivesValidProgramsThatDiffer) {
     unchanged += parents.contains(text) ? 1 : 0;
   }
   EXPECT_LT(unchanged, 300);
+}
+
+TEST(Builder, ARandomOperatorThatIsTakenBackLeavesRoomForAnother) {
+  Rng rng(1);
+  generators::Builder builder(rng, "tensor");
+  const ValueId subject = builder.new_argument({DType::Float32, {3}});
+  const auto adds_one = [&] {
+    return builder.add_drawn(*find_operator("rand"), Form::Plain, subject).has_value();
+  };
+  ASSERT_TRUE(adds_one());
+  EXPECT_FALSE(adds_one());
+  builder.take_back(0);
+  EXPECT_TRUE(adds_one());
 }
 
 }  // namespace
