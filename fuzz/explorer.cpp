@@ -31,9 +31,17 @@ void record_failure(Examined& report, const Subject& program, Examination& exami
   report.observed = examination.observed(route);
 }
 
-bool is_implied(const Route& route, const Examination& examination) {
+/// Whether a pass on this route leaves open nothing that the routes before it promise.
+bool judges_all_of(const Subject& program, const Route& route) {
+  const Terms terms = route.terms(program.options());
+  return terms.keeps_autograd && terms.keeps_aliasing && terms.follows_state &&
+         (terms.keeps_exception_types || !program.is_wrong_on_purpose());
+}
+
+bool is_implied(const Route& route, const Subject& program, const Examination& examination) {
   return std::ranges::any_of(examination.verdicts(), [&](const auto& entry) {
-    return entry.second.passed() && route_named(entry.first).includes == route.name;
+    const Route& taken = route_named(entry.first);
+    return entry.second.passed() && taken.includes == route.name && judges_all_of(program, taken);
   });
 }
 
@@ -105,7 +113,8 @@ Examined Explorer::examine(const Subject& program) {
   const Route* failed = nullptr;
   const auto take = [&](const std::vector<const Route*>& routes) {
     for (const Route* route : due_routes(program, routes)) {
-      if (failed == nullptr && !is_implied(*route, examination) && examination.on(*route).failed())
+      if (failed == nullptr && !is_implied(*route, program, examination) &&
+          examination.on(*route).failed())
         failed = &examination.first_failing(*route);
       // Its turns are too rare to lose one to a program that it declines.
       const auto verdict = examination.verdicts().find(route->name);

@@ -37,6 +37,8 @@ class Subject {
   [[nodiscard]] virtual bool is_wrong_on_purpose() const { return false; }
   /// A Python module that it imports and its family does not need. Without it, it is not run.
   [[nodiscard]] virtual std::string needs() const { return ""; }
+  /// From program/options.h.
+  [[nodiscard]] virtual std::set<std::string> options() const { return {}; }
   /// What it exercises that line coverage cannot tell apart.
   [[nodiscard]] virtual std::vector<std::string> features() const = 0;
 

@@ -7,7 +7,8 @@ add_executable(torchrift_tests
   corpus/history_test.cpp corpus/store_test.cpp
   executors/builtin_test.cpp executors/modes_test.cpp
   executors/routes_test.cpp executors/worker_test.cpp
-  fuzz/cause_test.cpp fuzz/ledger_test.cpp fuzz/mix_test.cpp fuzz/reached_test.cpp fuzz/scripts_test.cpp
+  fuzz/cause_test.cpp fuzz/explorer_test.cpp fuzz/ledger_test.cpp fuzz/mix_test.cpp
+  fuzz/reached_test.cpp fuzz/scripts_test.cpp
   generators/generators_test.cpp
   observations/wire_test.cpp
   oracles/backends_test.cpp oracles/policy_test.cpp

@@ -51,6 +51,8 @@ class FlowSubject : public Subject {
   [[nodiscard]] std::string needs() const override { return uses_pyro(flow_) ? "pyro" : ""; }
 
   /// Under Dynamo a transform's own lines never run.
+  [[nodiscard]] std::set<std::string> options() const override { return flow_.options; }
+
   [[nodiscard]] std::vector<std::string> features() const override {
     std::vector<std::string> features;
     for (const Layer* layer : all_layers(flow_)) {

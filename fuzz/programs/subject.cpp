@@ -73,6 +73,8 @@ class ProgramSubject : public Subject {
 
   [[nodiscard]] bool is_wrong_on_purpose() const override { return program_.is_wrong; }
 
+  [[nodiscard]] std::set<std::string> options() const override { return program_.options; }
+
   [[nodiscard]] std::vector<std::string> features() const override { return features_of(program_); }
 
   [[nodiscard]] std::string needs() const override {

@@ -97,6 +97,13 @@ def test_a_seed_repeats_and_the_next_campaign_starts_from_the_corpus(torchrift):
     assert later["features"] >= first["features"]
 
 
+def test_copies_do_not_count_as_compiled_and_no_feedback_keeps_no_corpus(torchrift):
+    arguments = ("--cases", 10, "--seed", 1, "--jobs", 1, "--reduce-share", 0, "--no-feedback")
+    summary = torchrift.json("fuzz", *arguments, "--family", "module", "--route", "copy")
+    assert summary["judged"] > 0
+    assert (summary["compiled"], summary["corpus"]) == (0, 0)
+
+
 def test_a_killed_job_is_restarted_and_an_interrupt_gives_the_summary(torchrift):
     with torchrift.start("fuzz", "--time", "10m", "--json", *CHEAP) as process:
         read_until(process.stderr, "fuzzing PyTorch")

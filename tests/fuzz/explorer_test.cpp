@@ -1,0 +1,52 @@
+#include "fuzz/explorer.h"
+
+#include <gmock/gmock.h>
+
+#include "fuzz/programs/subject.h"
+#include "tests/helpers/programs.h"
+#include "tests/helpers/workers.h"
+
+namespace torchrift::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::Pair;
+
+class Exploring : public ::testing::Test {
+ protected:
+  /// A family earns its first time in Inductor with a program on the cheap routes.
+  void SetUp() override { EXPECT_THAT(results_of(doubling()), ElementsAre(Pair("aot", "pass"))); }
+
+  static Program doubling() {
+    return valid("v0: float32[2] = arange()", "v1: bool = mul(v0, 2) return(v1)");
+  }
+
+  std::map<std::string, std::string> results_of(const Program& program) {
+    return explorer_.examine(*subject_of(program)).results;
+  }
+
+ private:
+  Reached reached_;
+  Explorer explorer_{
+      shared_worker(), reached_, {.routes = {&route_named("aot"), &route_named("inductor")}}, true};
+};
+
+TEST_F(Exploring, APassThroughInductorStandsForAotAndSpendsTheFamilysTime) {
+  EXPECT_THAT(results_of(doubling()), ElementsAre(Pair("inductor", "pass")));
+  EXPECT_THAT(results_of(sample_program()), ElementsAre(Pair("aot", "pass")));
+}
+
+TEST_F(Exploring, AFrozenProgramTakesAotToo) {
+  Program frozen = doubling();
+  frozen.options.emplace("freezing");
+  EXPECT_THAT(results_of(frozen), ElementsAre(Pair("aot", "pass"), Pair("inductor", "pass")));
+}
+
+TEST_F(Exploring, AProgramThatMustRaiseTakesAotToo) {
+  Program wrong = parsed("v0: float32[2] = arange()", "v1: bool = view(v0, [3]) return(v1)");
+  wrong.is_wrong = true;
+  EXPECT_THAT(results_of(wrong), ElementsAre(::testing::Key("aot"), Pair("inductor", "pass")));
+}
+
+}  // namespace
+}  // namespace torchrift::test
