@@ -66,6 +66,20 @@ TEST(Worker, ReportsTheLinesThatOnlyACompileReaches) {
   EXPECT_GT(worker.take_features().size(), 1000U);
 }
 
+TEST(Worker, TakesShortcutsInARunAndNoneInAScript) {
+  const std::string check =
+      "import sympy; assert sympy.simplify.__module__.startswith('sympy'), 'a shortcut'";
+  EXPECT_EQ(run_body(shared_worker(), check).failure.message, "a shortcut");
+  const ScriptResult script = shared_worker().run_script(check + "; print('stock')");
+  EXPECT_EQ(script.output, "stock\n");
+  EXPECT_EQ(run_body(shared_worker(),
+                     "import sympy; x = sympy.Symbol('x'); "
+                     "assert [sympy.simplify((x * x + n * x) / x) for n in (1, 2, 1)] == "
+                     "[x + 1, x + 2, x + 1]")
+                .outcome,
+            Outcome::Returned);
+}
+
 TEST(Worker, NamesWhyAnInterpreterIsUnusable) {
   EXPECT_THAT([] { Worker({.python = "/no/such/python"}); },
               ::testing::ThrowsMessage<UserError>(HasSubstr("does not exist")));

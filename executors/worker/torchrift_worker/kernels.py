@@ -40,7 +40,11 @@ OWN_FLAGS = ("-O0", "-w", "-fopenmp")
 
 
 def _succeeds(*command: object) -> bool:
-    return subprocess.run(list(map(str, command)), capture_output=True, check=False).returncode == 0
+    try:
+        subprocess.run(list(map(str, command)), capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return False
+    return True
 
 
 def _loads(library: Path) -> bool:
