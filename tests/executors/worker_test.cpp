@@ -80,6 +80,13 @@ TEST(Worker, TakesShortcutsInARunAndNoneInAScript) {
             Outcome::Returned);
 }
 
+TEST(Worker, ForksNoCompilePoolWhateverTheTargetsDefault) {
+  Worker worker({.environment = {{"TORCHINDUCTOR_COMPILE_THREADS", "2"}}});
+  EXPECT_EQ(
+      run_body(worker, "raise ValueError(torch._inductor.config.compile_threads)").failure.message,
+      "1");
+}
+
 TEST(Worker, NamesWhyAnInterpreterIsUnusable) {
   EXPECT_THAT([] { Worker({.python = "/no/such/python"}); },
               ::testing::ThrowsMessage<UserError>(HasSubstr("does not exist")));

@@ -39,8 +39,11 @@ class Server:
         return self._run(request)
 
     def _run(self, request: Message) -> Message:
+        from torchrift_worker import target
+
         from . import run
 
+        target.compile_in_one_thread()
         self._warm_up(request["warm_backend"])
         gc.freeze()
         os.ftruncate(1, 0)  # the log holds one run's output

@@ -44,6 +44,7 @@ def serve(descriptor: int) -> None:
         return
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
+    target.compile_in_one_thread()
     toolchain = quick_toolchain(settings["quick_compiler"])
     if toolchain is not None:
         toolchain.switch(is_on=True)

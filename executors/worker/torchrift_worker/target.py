@@ -7,6 +7,7 @@ import importlib.util
 import os
 import platform
 import subprocess
+from typing import Any
 
 import torch
 
@@ -36,6 +37,12 @@ def _gpu() -> str:
         return ""
     triton = importlib.import_module("triton").__version__ if has_module("triton") else "missing"
     return f"{torch.cuda.get_device_name()}, CUDA {torch.version.cuda}, Triton {triton}"
+
+
+def compile_in_one_thread() -> None:
+    """A fork would wait forever for Inductor's pool. PyTorch 2.0 reads no variable for this."""
+    config: Any = importlib.import_module("torch._inductor.config")
+    config.compile_threads = 1
 
 
 def choose_gpu(job: int) -> None:
