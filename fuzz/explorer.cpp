@@ -134,7 +134,12 @@ Examined Explorer::examine(const Subject& program) {
     if (opinion.failed() || (!report.invalid.empty() && program.needs() != "cuda"))
       report.dispute = case_of(program, opinion);
   }
-  if (!report.invalid.empty()) return report;
+  if (!report.invalid.empty()) {
+    // What an older target lacks would stay new for good, and be chosen for every program.
+    for (const Depth depth : {Depth::Cheap, Depth::Codegen})
+      reached_.add(hashed_features(program, depth));
+    return report;
+  }
 
   if (depth_for(program) == Depth::Codegen) {
     const double before = clock();

@@ -25,6 +25,8 @@ class Exploring : public ::testing::Test {
     return explorer_.examine(*subject_of(program)).results;
   }
 
+  double novelty_of(const Program& program) { return explorer_.novelty(*subject_of(program)); }
+
  private:
   Reached reached_;
   Explorer explorer_{
@@ -46,6 +48,14 @@ TEST_F(Exploring, AProgramThatMustRaiseTakesAotToo) {
   Program wrong = parsed("v0: float32[2] = arange()", "v1: bool = view(v0, [3]) return(v1)");
   wrong.is_wrong = true;
   EXPECT_THAT(results_of(wrong), ElementsAre(::testing::Key("aot"), Pair("inductor", "pass")));
+}
+
+TEST_F(Exploring, WhatEagerRejectsIsNotSoughtAgain) {
+  const Program invalid =
+      parsed("v0: float32[2] = arange()", "v1: bool = view(v0, [3]) return(v1)");
+  ASSERT_GT(novelty_of(invalid), 0);
+  EXPECT_THAT(results_of(invalid), ::testing::IsEmpty());
+  EXPECT_EQ(novelty_of(invalid), 0);
 }
 
 }  // namespace
