@@ -58,7 +58,7 @@ bool fits_statement(const Program& program, size_t region, const Statement& stat
   const Dress& dress = dress_of(program, region);
   const Operator& op = *statement.op;
   if (op.category != Category::Pointwise || op.spelling != Spelling::Method ||
-      statement.arguments.size() != 1 || !statement.keywords.empty() ||
+      statement.arguments.size() != 1 || !statement.keywords.empty() || statement.element ||
       statement.arguments[0].as<ValueId>() == nullptr)
     return false;
   if (outputs_of(program, region).empty()) return false;

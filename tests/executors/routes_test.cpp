@@ -136,6 +136,17 @@ TEST(Routes, EachEditOfATracedGraphIsCheckedAgainstItsMeaning) {
   }
 }
 
+TEST(Routes, AnOperatorWithSeveralResultsTakesNoStatementDress) {
+  const auto with_dead_code = [](const std::string& call) {
+    return dressed(
+        "regions { r0: module() r1: dead_code() } inputs { v0: float32[4] = normal(1) } "
+        "function { v1: bool = " +
+        call + " in r1 return(v1) } scenario { call() }");
+  };
+  EXPECT_NO_THROW(with_dead_code("tanh(v0)"));
+  EXPECT_ANY_THROW(with_dead_code("frexp(v0)[0]"));
+}
+
 TEST(Routes, ADeclaredLimitIsASkipWithItsReason) {
   EXPECT_EQ(outcome(route_named("dynamo"), network({"fullgraph"})), "not one graph");
   const Program branching =
