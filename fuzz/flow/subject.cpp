@@ -50,9 +50,9 @@ class FlowSubject : public Subject {
   [[nodiscard]] std::string text() const override { return to_text(flow_); }
   [[nodiscard]] std::string needs() const override { return uses_pyro(flow_) ? "pyro" : ""; }
 
-  /// Under Dynamo a transform's own lines never run.
   [[nodiscard]] std::set<std::string> options() const override { return flow_.options; }
 
+  /// Under Dynamo a transform's own lines never run.
   [[nodiscard]] std::vector<std::string> features() const override {
     std::vector<std::string> features;
     for (const Layer* layer : all_layers(flow_)) {
