@@ -20,10 +20,12 @@ dependencies:
   - pip
   # Libraries.
   - cli11
+  - cmark-gfm
   - cpp-httplib
   - fmt
   - libsqlite # plain `sqlite` solves to 3.32
   - nlohmann_json
+  - pcre2
   - sqlitecpp
   - tomlplusplus
   # Tests and linters.
