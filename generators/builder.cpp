@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generators/drafting.h"
+#include "program/weights.h"
 
 namespace torchrift::generators {
 namespace {
@@ -36,26 +37,26 @@ ValueId Builder::training_flag() {
   if (flag != program_.inputs.end()) return flag->id;
   return add_private({.type = {.dtype = DType::Bool, .is_number = true},
                       .fill = Fill::Values,
-                      .arguments = List(1, rng_.chance(0.5)),
+                      .arguments = List(1, rng_.chance(weights::modules::kInTraining)),
                       .access = "training"});
 }
 
 ValueId Builder::new_argument(const Type& type) {
   Type base = type;
   Statement view;
-  if (type.rank() == 4 && rng_.chance(0.2)) {  // channels-last
+  if (type.rank() == 4 && rng_.chance(weights::layouts::kChannelsLast)) {  // channels-last
     std::rotate(base.shape.begin() + 1, base.shape.begin() + 2, base.shape.end());
     view = {.op = find_operator("permute"), .arguments = List(1, Shape{0, 3, 1, 2})};
-  } else if (type.rank() > 0 && rng_.chance(0.2)) {
+  } else if (type.rank() > 0 && rng_.chance(weights::layouts::kStrided)) {
     const int64_t dim = rng_.between(0, type.rank() - 1);
-    if (dim > 0 && rng_.chance(0.5)) {
+    if (dim > 0 && rng_.chance(weights::layouts::kTransposed)) {
       std::swap(base.shape[dim], base.shape[dim - 1]);
       view = {.op = find_operator("transpose"), .arguments = {dim - 1, dim}};
-    } else if (rng_.chance(0.25)) {
+    } else if (rng_.chance(weights::layouts::kExpanded)) {
       base.shape[dim] = 1;
       view = {.op = find_operator("expand"), .arguments = {Argument(type.shape)}};
     } else {
-      const bool has_gaps = rng_.chance(0.6);
+      const bool has_gaps = rng_.chance(weights::layouts::kSliceWithGaps);
       base.shape[dim] += has_gaps ? type.shape[dim] : 1;
       List index(dim, Slice{});
       index.emplace_back(has_gaps ? Slice{.step = 2} : Slice{.start = 1});
@@ -126,14 +127,15 @@ bool Builder::direct_output(Statement& statement) {
   if (element_count(type.shape) > kMostElements) return false;
   const auto earlier = pick([&](ValueId, const Type& other) { return other == type; });
   statement.form = Form::Out;
-  statement.keywords.push_back(
-      {"out", earlier && rng_.chance(0.7) ? *earlier : new_argument(type)});
+  statement.keywords.push_back({"out", earlier && rng_.chance(weights::operands::kEarlierOut)
+                                           ? *earlier
+                                           : new_argument(type)});
   return true;
 }
 
 ValueId Builder::draw_subject(const Operator& op) {
   const auto earlier = pick([&](ValueId, const Type& type) { return op.accepts(type); });
-  if (earlier && rng_.chance(0.92)) return *earlier;
+  if (earlier && rng_.chance(weights::operands::kEarlierSubject)) return *earlier;
   return new_argument(
       {policy_.dtype(rng_, op.domain), policy_.shape(rng_, op.least_rank, op.greatest_rank)});
 }
@@ -144,7 +146,7 @@ std::optional<ValueId> Builder::pick(const std::function<bool(ValueId, const Typ
     if (filter(id, machine_.type_of(id))) matches.push_back(id);
   }
   if (matches.empty()) return std::nullopt;
-  return rng_.chance(0.5) ? matches.back() : rng_.pick(matches);
+  return rng_.chance(weights::operands::kLatestValue) ? matches.back() : rng_.pick(matches);
 }
 
 bool Builder::is_defined(ValueId id) const {

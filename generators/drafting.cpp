@@ -4,6 +4,7 @@
 
 #include "program/layout.h"
 #include "program/ops/parameters.h"
+#include "program/weights.h"
 
 namespace torchrift::generators {
 namespace {
@@ -52,7 +53,8 @@ class BuilderDraft : public Draft {
   }
 
   Argument number(const Argument& literal) override {
-    if (literal.as<bool>() != nullptr || !rng.chance(0.1)) return literal;
+    if (literal.as<bool>() != nullptr || !rng.chance(weights::scalars::kPassedAsInput))
+      return literal;
     const DType dtype = literal.as<double>() != nullptr ? DType::Float64 : DType::Int64;
     return builder_.add_input(
         {builder_.new_id(), {.dtype = dtype, .is_number = true}, Fill::Values, List(1, literal)});
@@ -65,13 +67,14 @@ class BuilderDraft : public Draft {
 
   Argument training() override {
     return is_module(builder_.program()) ? Argument(builder_.training_flag())
-                                         : Argument(rng.chance(0.5));
+                                         : Argument(rng.chance(weights::scalars::kTrainingLiteral));
   }
 
   Argument size(int64_t dim) override {
     const Statement query{
         .op = find_operator("size"), .arguments = {subject, dim}, .result = builder_.new_id()};
-    if (place_ == Builder::Place::Body && rng.chance(0.6) && builder_.add(query))
+    if (place_ == Builder::Place::Body && rng.chance(weights::scalars::kSizeAskedAtRunTime) &&
+        builder_.add(query))
       return query.result;
     return type.shape.at(dim);
   }
@@ -79,11 +82,13 @@ class BuilderDraft : public Draft {
  private:
   ValueId earlier_or_new(const Type& wanted, const std::function<bool(const Type&)>& fits) {
     if (builder_.draws_weights) return builder_.add_private(builder_.policy().input(rng, wanted));
-    const bool may_be_subject = rng.chance(0.2);
+    const bool may_be_subject = rng.chance(weights::operands::kSubjectAgain);
     const auto earlier = builder_.pick([&](ValueId id, const Type& other) {
       return (may_be_subject || id != subject) && fits(other);
     });
-    return earlier && rng.chance(0.7) ? *earlier : builder_.new_argument(wanted);
+    return earlier && rng.chance(weights::operands::kEarlierOperand)
+               ? *earlier
+               : builder_.new_argument(wanted);
   }
 
   Builder& builder_;

@@ -4,13 +4,11 @@
 
 #include "generators/finish.h"
 #include "generators/mistakes.h"
+#include "program/weights.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace torchrift::generators {
-
-/// Of the attempts; not all programs can be made wrong.
-constexpr double kWrongShare = 0.07;
 
 const std::vector<Family>& families() {
   static const std::vector<Family> kFamilies{tensor_family(), alias_family(), module_family(),
@@ -37,7 +35,8 @@ Program generate(const Family& family, Rng& rng, const Interest& interest) {
          --tries)
       family.grow(builder);
     std::optional<Program> program = finish(builder);
-    if (program && rng.chance(kWrongShare)) program = with_a_mistake(*program, rng);
+    if (program && rng.chance(weights::mistakes::kAttempted))
+      program = with_a_mistake(*program, rng);
     if (program) return std::move(*program);
   }
 }

@@ -11,11 +11,10 @@
 #include "program/fitting.h"
 #include "program/layout.h"
 #include "program/options.h"
+#include "program/weights.h"
 
 namespace torchrift::generators {
 namespace {
-
-constexpr double kTransformedShare = 0.25;
 
 std::vector<ValueId> draw_results(const Builder& builder) {
   const Block& body = builder.program().body;
@@ -38,7 +37,7 @@ std::vector<ValueId> draw_results(const Builder& builder) {
   for (const Statement& statement : body) {
     if (statement.writes() || statement.type.is_number) continue;
     if (is_seen_through(statement.result) || !used.contains(statement.result) ||
-        builder.rng().chance(0.12))
+        builder.rng().chance(weights::programs::kReturnsIntermediate))
       results.push_back(statement.result);
   }
   return results;
@@ -51,7 +50,7 @@ std::optional<Program> completed(Program program, bool has_gradients, Rng& rng) 
     if (!valid) return std::nullopt;
     program = std::move(*valid);
     dress(program, rng);
-  } else if (!is_dressed(program) && rng.chance(kTransformedShare)) {
+  } else if (!is_dressed(program) && rng.chance(weights::programs::kUnderTransform)) {
     // Few regions fit.
     for (int tries = 0; tries < 8 && !is_dressed(program); ++tries)
       add_region(program, rng, [](const Dress& dress) { return dress.is_transform; });

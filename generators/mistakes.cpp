@@ -6,6 +6,7 @@
 #include "program/edit.h"
 #include "program/layout.h"
 #include "program/operator.h"
+#include "program/weights.h"
 
 namespace torchrift::generators {
 namespace {
@@ -13,14 +14,17 @@ namespace {
 constexpr int64_t kFarOutOfRange = 1000;
 
 void spoil(Program& program, Input& input, Rng& rng) {
-  if (input.is_state() && dress_of(program, input.home).slot == Slot::Module && rng.chance(0.5)) {
+  if (input.is_state() && dress_of(program, input.home).slot == Slot::Module &&
+      rng.chance(weights::mistakes::kMissingAttribute)) {
     input.access = "missing";
     std::vector<const Dress*> fragile;
     for (const Dress& dress : dresses()) {
       if (dress.is_fragile) fragile.push_back(&dress);
     }
-    if (rng.chance(0.5)) program.regions[input.home].trims = {std::string(rng.pick(fragile)->name)};
-  } else if (!input.type.is_number && input.type.dtype == DType::Int64 && rng.chance(0.7)) {
+    if (rng.chance(weights::mistakes::kFragileGetattr))
+      program.regions[input.home].trims = {std::string(rng.pick(fragile)->name)};
+  } else if (!input.type.is_number && input.type.dtype == DType::Int64 &&
+             rng.chance(weights::mistakes::kIndexOutOfRange)) {
     input.fill = Fill::Full;
     input.arguments = {kFarOutOfRange};
   } else if (input.type.rank() > 0) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "program/ops/parameters.h"
+#include "program/weights.h"
 
 namespace torchrift::generators {
 namespace {
@@ -48,35 +49,43 @@ void add_attention(Builder& builder) {
   Rng& rng = builder.rng();
   const Writer write(builder);
   // Equal sizes let a rewrite take the wrong layout and still run.
-  Type type{rng.chance(0.8) ? DType::Float32 : builder.policy().dtype(rng, Domain::Float),
+  Type type{rng.chance(weights::attention::kFloat32) ? DType::Float32
+                                                     : builder.policy().dtype(rng, Domain::Float),
             Shape(4, rng.between(2, 4))};
-  if (rng.chance(0.5)) type.shape = {rng.between(1, 2), 2, rng.between(2, 5), rng.pick({2, 4, 8})};
-  const bool moves_heads = rng.chance(0.5);
+  if (rng.chance(weights::attention::kUnequalSizes))
+    type.shape = {rng.between(1, 2), 2, rng.between(2, 5), rng.pick({2, 4, 8})};
+  const bool moves_heads = rng.chance(weights::attention::kMovesHeads);
   std::array<ValueId, 3> inputs;
   for (ValueId& input : inputs) {
     input = builder.new_argument(type);
     Shape order{0, 2, 1, 3};
-    if (rng.chance(0.15)) order = rng.permutation(4);
+    if (rng.chance(weights::attention::kHeadsInAnyOrder)) order = rng.permutation(4);
     if (moves_heads) input = write("permute", {input, order});
   }
   const auto [query, key, value] = inputs;
-  const ValueId keys = rng.chance(0.8) ? write("transpose", {key, -2, -1})
-                                       : write("permute", {key, rng.permutation(4)});
+  const ValueId keys = rng.chance(weights::attention::kKeysTransposed)
+                           ? write("transpose", {key, -2, -1})
+                           : write("permute", {key, rng.permutation(4)});
   ValueId scores = write("matmul", {query, keys});
   scores = write(rng.pick({"div", "mul"}), {scores, rng.pick({2.0, 0.5, 3.0})});
-  if (rng.chance(0.4)) scores = write.drawn(rng.pick({"add", "masked_fill"}), scores);
-  write("matmul", {write("softmax", {scores}, {{"dim", rng.chance(0.85) ? -1 : -2}}), value});
+  if (rng.chance(weights::attention::kMasked))
+    scores = write.drawn(rng.pick({"add", "masked_fill"}), scores);
+  write("matmul", {write("softmax", {scores},
+                         {{"dim", rng.chance(weights::attention::kSoftmaxOverLastDim) ? -1 : -2}}),
+                   value});
 }
 
 void add_fused_layers(Builder& builder) {
   Rng& rng = builder.rng();
   const Writer write(builder);
-  const bool convolves = rng.chance(0.5);
+  const bool convolves = rng.chance(weights::patterns::kConvolutionOverProduct);
   ValueId value = float_tensor(builder, convolves ? 4 : 2, convolves ? 4 : 2);
   value = write.drawn(convolves ? "conv2d" : rng.pick({"mm", "mm", "linear"}), value);
-  value = write.drawn(convolves && rng.chance(0.7) ? "batch_norm" : rng.pick({"add", "sub", "mul"}),
+  value = write.drawn(convolves && rng.chance(weights::patterns::kBatchNormAfterConvolution)
+                          ? "batch_norm"
+                          : rng.pick({"add", "sub", "mul"}),
                       value);
-  if (rng.chance(0.5))
+  if (rng.chance(weights::patterns::kActivationAfterLayers))
     static_cast<void>(write.drawn(rng.pick({"relu", "gelu", "hardtanh", "leaky_relu"}), value));
 }
 
@@ -88,16 +97,19 @@ void add_split_and_join(Builder& builder) {
   const Type type = builder.machine().type_of(whole);
   const int64_t dim = rng.between(0, type.rank() - 1);
   const int64_t count = std::min<int64_t>(type.shape[dim], rng.between(2, 3));
-  const bool unbinds = rng.chance(0.3);
+  const bool unbinds = rng.chance(weights::patterns::kUnbindOverChunk);
   List pieces;
   for (const int64_t index : rng.permutation(count)) {
-    const int64_t piece = rng.chance(0.7) ? std::ssize(pieces) : index;
+    const int64_t piece = rng.chance(weights::patterns::kPieceInOrder) ? std::ssize(pieces) : index;
     pieces.emplace_back(unbinds ? write("unbind", {whole, dim}, {}, piece)
                                 : write("chunk", {whole, count}, {{"dim", dim}}, piece));
   }
   const ValueId joined = write(unbinds ? "stack" : "cat", List(1, pieces),
-                               {{"dim", rng.chance(0.7) ? dim : rng.between(0, type.rank() - 1)}});
-  if (rng.chance(0.5)) static_cast<void>(write.drawn(rng.pick({"split", "getitem"}), joined));
+                               {{"dim", rng.chance(weights::patterns::kJoinedAlongSameDim)
+                                            ? dim
+                                            : rng.between(0, type.rank() - 1)}});
+  if (rng.chance(weights::patterns::kSplitAgain))
+    static_cast<void>(write.drawn(rng.pick({"split", "getitem"}), joined));
 }
 
 void add_written_out_normalization(Builder& builder) {
@@ -105,8 +117,8 @@ void add_written_out_normalization(Builder& builder) {
   const Writer write(builder);
   ValueId value = float_tensor(builder, 1, 3);
   const std::vector<Keyword> along{{"dim", rng.pick({0, -1})}, {"keepdim", true}};
-  if (rng.chance(0.4)) value = write.drawn("mul", value);
-  if (rng.chance(0.5)) {
+  if (rng.chance(weights::patterns::kScaledBeforeNorm)) value = write.drawn("mul", value);
+  if (rng.chance(weights::patterns::kSoftmaxOverLayerNorm)) {
     const ValueId powers = write("exp", {write("sub", {value, write("amax", {value}, along)})});
     write("div", {powers, write("sum", {powers}, along)});
   } else {
@@ -133,20 +145,21 @@ void add_identity(Builder& builder, ValueId subject) {
   const Writer write(builder);
   const Type type = builder.machine().type_of(subject);
   const double choice = rng.unit();
-  if (choice < 0.55) {
+  if (choice < weights::identities::kUpToNeutralOperand) {
     const auto [name, neutral] =
         rng.pick({std::pair{"add", 0.0}, {"sub", 0.0}, {"mul", 1.0}, {"div", 1.0}, {"pow", 1.0}});
-    Argument other = literal_for(rng.chance(0.5) ? type.dtype : DType::Int64, neutral);
-    if (rng.chance(0.4)) {
+    Argument other = literal_for(
+        rng.chance(weights::identities::kNeutralOfOwnDType) ? type.dtype : DType::Int64, neutral);
+    if (rng.chance(weights::identities::kNeutralAsTensor)) {
       other = write("full", {ops::draw_broadcast_source(rng, type.shape), other},
                     {{"dtype", builder.policy().dtype(rng)}});
     }
     write(name, {subject, other});
-  } else if (choice < 0.7) {
+  } else if (choice < weights::identities::kUpToCastAndBack) {
     write("to", {write("to", {subject, builder.policy().dtype(rng)}), type.dtype});
-  } else if (choice < 0.8) {
+  } else if (choice < weights::identities::kUpToDoubleNegation) {
     write("neg", {write("neg", {subject})});
-  } else if (choice < 0.9) {
+  } else if (choice < weights::identities::kUpToCatOfOne) {
     write("cat", List(1, List(1, subject)));
   } else {
     write("repeat", {subject, Shape(std::max<int64_t>(type.rank(), 1), 1)});

@@ -5,6 +5,8 @@
 #include <limits>
 #include <map>
 
+#include "program/weights.h"
+
 namespace torchrift::generators {
 namespace {
 
@@ -26,15 +28,16 @@ DType draw_dtype(Rng& rng) {
 
 int64_t draw_size(Rng& rng) {
   // Kernels have a vector loop and a tail; widths are 8 to 64 elements.
-  if (rng.chance(0.25)) return rng.pick({8, 16, 16, 32, 64}) + rng.between(-1, 1);
-  if (rng.chance(0.04)) return 0;
+  if (rng.chance(weights::data::kSizeNearVectorWidth))
+    return rng.pick({8, 16, 16, 32, 64}) + rng.between(-1, 1);
+  if (rng.chance(weights::data::kSizeZero)) return 0;
   return rng.pick({1, 2, 2, 3, 3, 4, 4, 5, 6});
 }
 
 double draw_edge_value(Rng& rng, DType dtype, bool allows_non_finite) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   if (is_float(dtype)) {
-    if (allows_non_finite && rng.chance(0.4))
+    if (allows_non_finite && rng.chance(weights::data::kNonFiniteEdgeValue))
       return rng.pick({kInfinity, -kInfinity, std::nan("")});
     return rng.pick({0.0, 0.5, -0.5, 1.0, -1.0, 1.5, 2.5, -2.5, 20.0, -30.0, 100.0});
   }
@@ -47,9 +50,9 @@ double draw_edge_value(Rng& rng, DType dtype, bool allows_non_finite) {
 }  // namespace
 
 Policy::Policy(Rng& rng)
-    : wants_gradients(rng.chance(0.25)),
-      allows_non_finite(rng.chance(0.12)),
-      prefers_whole_numbers_(rng.chance(0.6)) {
+    : wants_gradients(rng.chance(weights::programs::kWantsGradients)),
+      allows_non_finite(rng.chance(weights::programs::kAllowsNonFinite)),
+      prefers_whole_numbers_(rng.chance(weights::programs::kPrefersWholeNumbers)) {
   for (int64_t count = rng.between(1, 3); count > 0; --count) dtypes_.push_back(draw_dtype(rng));
   if (wants_gradients) dtypes_.push_back(DType::Float32);
   for (int64_t count = rng.between(2, 4); count > 0; --count) sizes_.push_back(draw_size(rng));
@@ -82,23 +85,27 @@ Shape Policy::ragged_shape(Rng& rng) const {
   while (element_count(ragged) * size > kMostInputElements)
     ragged[rng.below(ragged.size())] = rng.between(1, 3);
   // Most often last, where its elements are adjacent.
-  ragged.insert(rng.chance(0.7) ? ragged.end() : ragged.begin(), size);
+  ragged.insert(rng.chance(weights::data::kRaggedDimLast) ? ragged.end() : ragged.begin(), size);
   return ragged;
 }
 
 Input Policy::input(Rng& rng, const Type& type) const {
   Input input{.type = type,
-              .requires_grad = wants_gradients && is_float(type.dtype) && rng.chance(0.7)};
+              .requires_grad = wants_gradients && is_float(type.dtype) &&
+                               rng.chance(weights::data::kRequiresGrad)};
   const int64_t count = element_count(type.shape);
   const int64_t seed = rng.between(0, 99);
-  if (count <= kMostListedValues && rng.chance(allows_non_finite ? 0.7 : 0.15)) {
+  if (count <= kMostListedValues &&
+      rng.chance(allows_non_finite ? weights::data::kEdgeValuesIfNonFinite
+                                   : weights::data::kEdgeValues)) {
     input.fill = Fill::Values;
     for (int64_t i = 0; i < count; ++i)
       input.arguments.push_back(
           literal_for(type.dtype, draw_edge_value(rng, type.dtype, allows_non_finite)));
-  } else if (count <= 100 && rng.chance(0.15)) {
+  } else if (count <= 100 && rng.chance(weights::data::kArange)) {
     input.fill = Fill::Arange;
-  } else if (is_float(type.dtype) && !(prefers_whole_numbers_ && rng.chance(0.9))) {
+  } else if (is_float(type.dtype) &&
+             !(prefers_whole_numbers_ && rng.chance(weights::data::kWholeNumbersIfPreferred))) {
     input.fill = Fill::Normal;
     input.arguments = {seed};
   } else {

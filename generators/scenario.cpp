@@ -4,6 +4,7 @@
 
 #include "program/fitting.h"
 #include "program/layout.h"
+#include "program/weights.h"
 
 namespace torchrift::generators {
 namespace {
@@ -55,10 +56,10 @@ void draw_scenario(Program& program, bool has_gradients, Rng& rng) {
       std::ranges::any_of(program.inputs, [](const Input& input) { return input.type.is_number; });
   const bool invites_change =
       is_dressed(program) || has_numbers || program.options.contains("dynamic");
-  // Each change may cost another compile.
-  double chance = invites_change ? 0.75 : 0.2;
+  double chance =
+      invites_change ? weights::scenarios::kChangeIfInvited : weights::scenarios::kChange;
   while (rng.chance(chance)) {
-    chance /= 2.5;
+    chance /= weights::scenarios::kChangeDecay;
     const Step change = rng.weighted(possible_changes(program, rng));
     try_steps(program, std::holds_alternative<Call>(change) ? std::vector{change}
                                                             : std::vector<Step>{change, Call{}});

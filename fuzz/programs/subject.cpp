@@ -13,6 +13,7 @@
 #include "program/layout.h"
 #include "program/operator.h"
 #include "program/text.h"
+#include "program/weights.h"
 #include "reducer/reduce.h"
 
 namespace torchrift {
@@ -20,8 +21,6 @@ namespace {
 
 constexpr double kLongestWarmUp = 5;
 constexpr double kOperatorAppetite = 3;
-constexpr double kAutotunedShare = 0.05;
-constexpr double kCudaGraphsShare = 0.2;
 
 constexpr std::string_view kSampleProgram = R"(
 family tensor
@@ -91,8 +90,8 @@ class ProgramSubject : public Subject {
   [[nodiscard]] SubjectPtr on_cuda(Rng& rng) const override {
     Program moved = program_;
     moved.options.emplace("cuda");
-    if (rng.chance(kAutotunedShare)) moved.options.emplace("max_autotune");
-    if (rng.chance(kCudaGraphsShare)) {
+    if (rng.chance(weights::cuda::kAutotuned)) moved.options.emplace("max_autotune");
+    if (rng.chance(weights::cuda::kGraphs)) {
       // The first call warms up, the second records, and only the third replays.
       Program repeated = moved;
       repeated.options.emplace("reduce_overhead");

@@ -3,6 +3,7 @@
 #include "generators/builder.h"
 #include "generators/family.h"
 #include "generators/patterns.h"
+#include "program/weights.h"
 
 namespace torchrift::generators {
 namespace {
@@ -24,7 +25,7 @@ void begin(Builder& builder) {
   Rng& rng = builder.rng();
   const ValueId base =
       builder.new_argument({builder.policy().dtype(rng), builder.policy().shape(rng, 1, 3)});
-  if (!rng.chance(0.35)) return;
+  if (!rng.chance(weights::aliases::kViewsAsArguments)) return;
   for (int64_t views = rng.between(1, 3); views > 0; --views)
     add_to(builder, base, Category::View, Form::Plain, Builder::Place::Setup);
 }
@@ -41,7 +42,8 @@ void add_view_chain_and_write(Builder& builder, ValueId subject) {
                                                 {Category::View, 0.6},
                                                 {Category::Shape, 0.4},
                                                 {Category::Reduction, 0.3}});
-  add_to(builder, subject, category, rng.chance(0.1) ? Form::Out : Form::InPlace);
+  add_to(builder, subject, category,
+         rng.chance(weights::aliases::kWriteThroughOut) ? Form::Out : Form::InPlace);
 }
 
 void grow(Builder& builder) {
@@ -49,13 +51,13 @@ void grow(Builder& builder) {
   const std::optional<ValueId> subject = any_tensor(builder);
   if (!subject) return;
   const double choice = rng.unit();
-  if (choice < 0.42) {
+  if (choice < weights::aliases::kUpToWrite) {
     add_view_chain_and_write(builder, *subject);
-  } else if (choice < 0.62) {
+  } else if (choice < weights::aliases::kUpToView) {
     add_to(builder, *subject, Category::View, Form::Plain);
-  } else if (choice < 0.67) {
+  } else if (choice < weights::aliases::kUpToIdentity) {
     add_identity(builder, *subject);
-  } else if (choice < 0.78) {
+  } else if (choice < weights::aliases::kUpToCopy) {
     // Copies and rearrangements, which a compiler is tempted to turn into views.
     add_to(builder, *subject, Category::Shape, Form::Plain);
   } else {

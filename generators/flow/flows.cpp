@@ -4,6 +4,7 @@
 
 #include "program/flow/types.h"
 #include "program/options.h"
+#include "program/weights.h"
 
 namespace torchrift::flow {
 namespace {
@@ -15,9 +16,10 @@ class Editor {
  public:
   Editor(Flow flow, Rng& rng) : flow_(std::move(flow)), rng_(rng) {
     // Half of the flows need no Pyro, and each leaves some transforms out.
-    const bool has_pyro = rng.chance(0.5);
+    const bool has_pyro = rng.chance(weights::flows::kUsesPyro);
     for (const Transform& transform : transforms()) {
-      if ((has_pyro || !transform.is_pyros()) && (transform.is_plain || rng.chance(0.6)))
+      if ((has_pyro || !transform.is_pyros()) &&
+          (transform.is_plain || rng.chance(weights::flows::kTransformOffered)))
         weights_.emplace_back(&transform, transform.weight);
     }
   }
@@ -45,7 +47,7 @@ class Editor {
       for (int& size : flow.shape) size = rng_.pick({1, 2, 2, 2, 3, 3, 4});
     }
     flow.event_rank = between(0, std::ssize(flow.shape));
-    flow.is_mixture = rng_.chance(0.12);
+    flow.is_mixture = rng_.chance(weights::flows::kMixtureBase);
     flow.draws = rng_.pick({0, 1, 2, 2, 2, 3});
   }
 
@@ -60,7 +62,7 @@ class Editor {
   void change_layer(Flow& flow) {
     if (flow.layers.empty()) return;
     Layer& layer = *rng_.pick(all_layers(flow));
-    if (layer.parts.empty() && rng_.chance(0.6)) {
+    if (layer.parts.empty() && rng_.chance(weights::flows::kChangeReplacesLayer)) {
       layer = new_layer(base_type(flow), kDeepestNesting);
     } else {
       bool& flag = layer.*rng_.pick({&Layer::is_inverted, &Layer::is_cached, &Layer::is_learned});
@@ -73,11 +75,11 @@ class Editor {
         {{Use::LogProb, 5}, {Use::Sample, 1}, {Use::RSample, 1.5}, {Use::Score, 2}});
     flow.keeping = rng_.weighted<Keeping>(
         {{Keeping::Attribute, 3}, {Keeping::Rebuilt, 2}, {Keeping::Cached, 1}});
-    flow.learns_base = flow.keeping == Keeping::Rebuilt && rng_.chance(0.6);
+    flow.learns_base = flow.keeping == Keeping::Rebuilt && rng_.chance(weights::flows::kLearnsBase);
     flow.scenario =
         rng_.pick({Scenario::Call, Scenario::Backward, Scenario::Train, Scenario::Train});
-    flow.resizes = rng_.chance(0.2);
-    flow.validates = rng_.chance(0.2);
+    flow.resizes = rng_.chance(weights::flows::kResizes);
+    flow.validates = rng_.chance(weights::flows::kValidates);
   }
 
   void add_dress(Flow& flow) {
@@ -89,7 +91,8 @@ class Editor {
     }
     std::erase(flow.dresses, flow.dress(slot));
     flow.dresses.push_back(rng_.weighted(choices));
-    if (slot == Slot::Wrapper) flow.reaches_in = rng_.chance(0.6);
+    if (slot == Slot::Wrapper)
+      flow.reaches_in = rng_.chance(weights::flows::kReachesThroughWrapper);
   }
 
   void draw_options(Flow& flow) {
@@ -111,7 +114,8 @@ class Editor {
   /// A random way to write the count as a product.
   Sizes factors_of(int count) {
     Sizes sizes;
-    while (count > 1 ? rng_.chance(0.6) : rng_.chance(0.3)) {
+    while (count > 1 ? rng_.chance(weights::flows::kAnotherFactor)
+                     : rng_.chance(weights::flows::kAnotherUnitFactor)) {
       const int factor = between(1, count);
       if (count % factor != 0) continue;
       sizes.push_back(factor);
@@ -153,13 +157,15 @@ class Editor {
   /// It may not fit.
   Layer new_layer(const Type& type, int depth) {
     const Transform& transform = *rng_.weighted(weights_);
-    Layer layer{.transform = &transform,
-                .rank = between(transform.least_rank, transform.most_rank),
-                .is_inverted = rng_.chance(0.3),
-                .is_cached = !transform.is_module && rng_.chance(0.25),
-                .is_learned = transform.name == "affine" && rng_.chance(0.6)};
+    Layer layer{
+        .transform = &transform,
+        .rank = between(transform.least_rank, transform.most_rank),
+        .is_inverted = rng_.chance(weights::flows::kInverted),
+        .is_cached = !transform.is_module && rng_.chance(weights::flows::kCached),
+        .is_learned = transform.name == "affine" && rng_.chance(weights::flows::kLearnedAffine)};
     // As users have it, an affine transform is mostly elementwise.
-    if (transform.least_rank == 0 && transform.form == Form::Plain && rng_.chance(0.5))
+    if (transform.least_rank == 0 && transform.form == Form::Plain &&
+        rng_.chance(weights::flows::kElementwise))
       layer.rank = 0;
     if (layer.rank > type.rank()) return layer;
     if (transform.has_tensors()) layer.spread = between(0, type.rank());

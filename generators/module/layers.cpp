@@ -1,15 +1,17 @@
 #include "generators/module/layers.h"
 
 #include "generators/dressing.h"
+#include "program/weights.h"
 
 namespace torchrift::generators {
 
 void begin_model(Builder& builder) {
   Rng& rng = builder.rng();
   builder.set_regions({{.dress = "module"}});
-  builder.new_argument(
-      {rng.chance(0.8) ? DType::Float32 : builder.policy().dtype(rng, Domain::Float),
-       builder.policy().shape(rng, 2, 4)});
+  builder.new_argument({rng.chance(weights::modules::kFloat32Input)
+                            ? DType::Float32
+                            : builder.policy().dtype(rng, Domain::Float),
+                        builder.policy().shape(rng, 2, 4)});
 }
 
 void add_layer(Builder& builder, ValueId subject) {
@@ -38,7 +40,8 @@ void add_activation(Builder& builder, ValueId subject) {
 
 void use_layer_classes(Program& program, Rng& rng) {
   for (size_t position = 0; position < program.body.size(); ++position) {
-    if (!program.body[position].op->layer.type.empty() && rng.chance(0.75))
+    if (!program.body[position].op->layer.type.empty() &&
+        rng.chance(weights::modules::kLayerAsClass))
       dress_statement(program, position, dress_named("layer"));
   }
 }

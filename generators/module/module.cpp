@@ -8,6 +8,7 @@
 #include "generators/module/layers.h"
 #include "program/fitting.h"
 #include "program/layout.h"
+#include "program/weights.h"
 
 namespace torchrift::generators {
 namespace {
@@ -34,30 +35,35 @@ ValueId new_number(Builder& builder, DType dtype, double value) {
 void add_branch(Builder& builder, ValueId subject) {
   Rng& rng = builder.rng();
   std::optional<ValueId> test;
-  if (rng.chance(0.4)) {
+  if (rng.chance(weights::modules::kBranchOnData)) {
     const auto total = add_statement(builder, "sum", {subject});
     if (total) test = add_statement(builder, "gt", {*total, 0.25});
   } else {
-    test = rng.chance(0.5) ? builder.training_flag()
-                           : new_number(builder, DType::Bool, static_cast<double>(rng.below(2)));
+    test = rng.chance(weights::modules::kBranchOnTraining)
+               ? builder.training_flag()
+               : new_number(builder, DType::Bool, static_cast<double>(rng.below(2)));
   }
-  const auto other = add_statement(builder, rng.chance(0.5) ? "add" : "mul", {subject, 2});
+  const auto other = add_statement(
+      builder, rng.chance(weights::modules::kAddOverMul) ? "add" : "mul", {subject, 2});
   if (test && other)
     add_statement(builder, "if_else",
-                  rng.chance(0.5) ? List{*test, subject, *other} : List{*test, *other, subject});
+                  rng.chance(weights::modules::kSubjectInFirstBranch)
+                      ? List{*test, subject, *other}
+                      : List{*test, *other, subject});
 }
 
 /// A Python number that the model keeps, uses, and perhaps counts up.
 void add_number(Builder& builder, ValueId subject) {
   Rng& rng = builder.rng();
-  const bool counts = rng.chance(0.5);
+  const bool counts = rng.chance(weights::state::kNumberIsCounter);
   const ValueId number = counts
                              ? new_number(builder, DType::Int64, static_cast<double>(rng.below(3)))
                              : new_number(builder, DType::Float64, rng.pick({0.5, 2.0, 1.0}));
-  const bool counts_first = counts && rng.chance(0.5);
+  const bool counts_first = counts && rng.chance(weights::state::kCountsBeforeUse);
   if (counts_first) add_statement(builder, "bump", {number});
-  if (!counts || rng.chance(0.7))
-    add_statement(builder, rng.chance(0.5) ? "add" : "mul", {subject, number});
+  if (!counts || rng.chance(weights::state::kCounterIsUsed))
+    add_statement(builder, rng.chance(weights::modules::kAddOverMul) ? "add" : "mul",
+                  {subject, number});
   if (counts && !counts_first) add_statement(builder, "bump", {number});
 }
 
@@ -65,25 +71,32 @@ void add_number(Builder& builder, ValueId subject) {
 void add_memory(Builder& builder, ValueId subject) {
   Rng& rng = builder.rng();
   Type type = builder.machine().type_of(subject);
-  const bool is_small = rng.chance(0.25);
+  const bool is_small = rng.chance(weights::state::kSmallTensor);
   if (is_small) type.shape.assign(rng.below(2), 1);
   Input input = builder.policy().input(rng, type);
-  const bool is_updated = rng.chance(0.5);
+  const bool is_updated = rng.chance(weights::state::kTensorIsUpdated);
   input.requires_grad &= !is_updated;
   input.access = input.requires_grad ? "parameter" : "buffer";
   const ValueId memory = builder.add_private(input);
   // What is read before an update must not see it.
   const ValueId read =
-      rng.chance(0.3)
-          ? add_statement(builder, rng.chance(0.5) ? "clone" : "detach", {memory}).value_or(memory)
+      rng.chance(weights::state::kReadThroughOperator)
+          ? add_statement(builder,
+                          rng.chance(weights::state::kCloneOverDetach) ? "clone" : "detach",
+                          {memory})
+                .value_or(memory)
           : memory;
-  const auto combined = add_statement(builder, rng.chance(0.5) ? "add" : "mul", {subject, read});
+  const auto combined = add_statement(
+      builder, rng.chance(weights::modules::kAddOverMul) ? "add" : "mul", {subject, read});
   if (!combined || !is_updated) return;
   auto data = is_small ? add_statement(builder, "add", {memory, 1}) : combined;
   if (data && builder.machine().requires_grad(*data))
     data = add_statement(builder, "detach", {*data});
-  if (data) add_statement(builder, rng.chance(0.5) ? "assign" : "copy", {memory, *data});
-  if (rng.chance(0.4)) add_statement(builder, "sub", {*combined, read});
+  if (data)
+    add_statement(builder, rng.chance(weights::state::kAssignOverCopy) ? "assign" : "copy",
+                  {memory, *data});
+  if (rng.chance(weights::state::kReadAfterUpdate))
+    add_statement(builder, "sub", {*combined, read});
 }
 
 void grow(Builder& builder) {
@@ -98,7 +111,8 @@ void grow(Builder& builder) {
   if (add != nullptr && subject) {
     add(builder, *subject);
   } else {
-    (rng.chance(0.75) ? tensor_family() : alias_family()).grow(builder);
+    (rng.chance(weights::modules::kTensorOverAliasStep) ? tensor_family() : alias_family())
+        .grow(builder);
   }
 }
 
@@ -108,7 +122,7 @@ DressFilter in_slot(Slot slot) {
 
 void dress(Program& program, Rng& rng) {
   const bool is_bare = program.regions.size() == 1 && program.regions[0].trims.empty();
-  if (!is_bare && rng.chance(0.6)) remove_a_dress(program, rng);
+  if (!is_bare && rng.chance(weights::modules::kMutantLosesDress)) remove_a_dress(program, rng);
   if (is_bare) program.regions[0].dress = draw_dress(rng, in_slot(Slot::Module))->name;
   use_layer_classes(program, rng);
   for (int64_t count = rng.between(0, is_bare ? 2 : 1); count > 0; --count)
@@ -126,7 +140,7 @@ void dress(Program& program, Rng& rng) {
                          : (slot == Slot::Trim || slot == Slot::Wrapper ? add_trim : add_region);
     add(program, rng, in_slot(slot));
   }
-  if (!is_bare || !rng.chance(0.2)) return;
+  if (!is_bare || !rng.chance(weights::modules::kHandedToFunction)) return;
   // A function that is handed the modules, as a training step is. Their state moves to one of them.
   const size_t inner =
       wrap(program, 0, 0, rng.between(1, std::ssize(pieces_of(program, 0))), dress_of(program, 0));
@@ -135,7 +149,8 @@ void dress(Program& program, Rng& rng) {
       input.home = inner;
   }
   program.regions[inner].trims = std::exchange(program.regions[0], {}).trims;
-  if (rng.chance(0.5)) program.regions[inner].trims.emplace_back("compiled");
+  if (rng.chance(weights::modules::kHandedCompiled))
+    program.regions[inner].trims.emplace_back("compiled");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "program/pyro/edit.h"
 #include "program/pyro/rules.h"
+#include "program/weights.h"
 
 namespace torchrift::pyro {
 namespace {
@@ -24,9 +25,11 @@ struct Policy {
 
   explicit Policy(Rng& rng) {
     // Pyro's ELBOs refuse it, so it leaves little else to check.
-    if (rng.chance(0.02)) inferences[3].first = Inference::SummedInSequence;
+    if (rng.chance(weights::pyro::kSumsInSequence))
+      inferences[3].first = Inference::SummedInSequence;
     const auto thin = [&](auto& choices) {
-      for (auto& choice : choices) choice.second *= rng.chance(0.3) ? 0.01 : 1;
+      for (auto& choice : choices)
+        choice.second *= rng.chance(weights::pyro::kChoiceLeftOut) ? 0.01 : 1;
     };
     thin(inferences);
     thin(scopes);
@@ -74,7 +77,7 @@ class Editor {
       std::vector<int>& scopes = edited.sites[site].scopes;
       if (std::ranges::mismatch(outer, scopes).in1 != outer.end()) break;
       scopes.insert(scopes.begin() + std::ssize(outer), model_.scope_count());
-      if (rng_.chance(0.2)) break;
+      if (rng_.chance(weights::scopes::kEndsAfterSite)) break;
     }
     return keep_if_valid(std::move(edited));
   }
@@ -102,14 +105,17 @@ class Editor {
   int any_site() { return between(0, model_.site_count() - 1); }
 
   Scope new_plate(const Model& model, const std::vector<int>& outer) {
-    Scope plate{.size = rng_.pick({1, 2, 2, 2, 2, 3, 3, 4}), .is_sequential = rng_.chance(0.25)};
+    Scope plate{.size = rng_.pick({1, 2, 2, 2, 2, 3, 3, 4}),
+                .is_sequential = rng_.chance(weights::scopes::kSequentialPlate)};
     const auto is_taken = [&](int dim) {
       return std::ranges::any_of(outer, [&](int scope) {
         return model.scopes[scope].is_plate() && model.scopes[scope].dim == dim;
       });
     };
-    while (plate.dim < kDeepestDim && (is_taken(plate.dim) || rng_.chance(0.2))) ++plate.dim;
-    if (rng_.chance(0.2)) {
+    while (plate.dim < kDeepestDim &&
+           (is_taken(plate.dim) || rng_.chance(weights::scopes::kPlateSkipsDim)))
+      ++plate.dim;
+    if (rng_.chance(weights::scopes::kSubsampled)) {
       for (const int64_t index : rng_.permutation(plate.size))
         plate.subsample.push_back(static_cast<int>(index));
       plate.subsample.resize(std::min(plate.size, rng_.pick({1, 2, 2})));
@@ -122,13 +128,14 @@ class Editor {
     if (kind == Scope::Kind::Chain) {
       return {.kind = kind,
               .size = rng_.pick({1, 2, 2, 2, 3, 3, 3, 4, 5}),
-              .is_markov = rng_.chance(0.8),
+              .is_markov = rng_.chance(weights::scopes::kMarkovChain),
               .history = rng_.pick({0, 1, 1, 1, 1, 2, 2}),
-              .keep = rng_.chance(0.25)};
+              .keep = rng_.chance(weights::scopes::kChainKeeps)};
     }
     Scope scope{.kind = kind};
     const std::vector<int> axes = model.scopes_of({.scopes = outer}, &Scope::is_axis);
-    if (!axes.empty() && rng_.chance(0.7)) scope.axis = rng_.pick(axes);
+    if (!axes.empty() && rng_.chance(weights::scopes::kWeightsAlongAxis))
+      scope.axis = rng_.pick(axes);
     scope.weights.resize(scope.axis == kNone ? 1 : model.scopes[scope.axis].size);
     for (double& weight : scope.weights)
       weight = kind == Scope::Kind::Mask ? rng_.pick({0.0, 1.0}) : rng_.pick({0.5, 2.0, 3.0});
@@ -137,10 +144,10 @@ class Editor {
 
   void draw_details(Site& site) {
     site.seed = between(1, 9999);
-    site.is_learned = rng_.chance(0.7);
-    site.varies = rng_.chance(0.7);
-    site.uses_vindex = rng_.chance(0.3);
-    site.expands = rng_.chance(0.08);
+    site.is_learned = rng_.chance(weights::sites::kLearned);
+    site.varies = rng_.chance(weights::sites::kVaries);
+    site.uses_vindex = rng_.chance(weights::sites::kUsesVindex);
+    site.expands = rng_.chance(weights::sites::kExpands);
   }
 
   Site new_site() {
@@ -150,11 +157,11 @@ class Editor {
       site.law = rng_.pick({Law::Normal, Law::Normal, Law::Dirichlet});
     } else if (site.inference == Inference::Drawn) {
       site.law = rng_.pick({Law::Normal, Law::Categorical});
-    } else if (site.is_observed() && rng_.chance(0.4)) {
+    } else if (site.is_observed() && rng_.chance(weights::sites::kObservedNormal)) {
       site.law = Law::Normal;
     }
     if (site.law != Law::Normal && site.law != Law::Bernoulli)
-      site.size = rng_.chance(0.02) ? 1 : rng_.pick({2, 2, 3});
+      site.size = rng_.chance(weights::sites::kOneValue) ? 1 : rng_.pick({2, 2, 3});
     draw_details(site);
     return site;
   }
@@ -163,9 +170,11 @@ class Editor {
     Model edited = model_;
     Site site = new_site();
     if (position > 0) site.scopes = model_.sites[position - 1].scopes;
-    while (!site.scopes.empty() && rng_.chance(0.35)) site.scopes.pop_back();
-    while (rng_.chance(site.scopes.empty() ? 0.6 : 0.25)) {
-      if (!model_.scopes.empty() && rng_.chance(0.3)) {
+    while (!site.scopes.empty() && rng_.chance(weights::scopes::kSiteLeavesOne))
+      site.scopes.pop_back();
+    while (rng_.chance(site.scopes.empty() ? weights::scopes::kSiteEntersFirst
+                                           : weights::scopes::kSiteEntersAnother)) {
+      if (!model_.scopes.empty() && rng_.chance(weights::scopes::kSiteReentersEarlier)) {
         site.scopes.push_back(between(0, model_.scope_count() - 1));
       } else {
         edited.scopes.push_back(new_scope(edited, site.scopes, rng_.weighted(policy_.scopes)));
@@ -186,8 +195,8 @@ class Editor {
     Model edited = model_;
     Parent parent{.site = between(0, reader - 1)};
     const std::vector<int> chains = model_.scopes_of(model_.sites[reader], &Scope::is_chain);
-    if (!chains.empty() && rng_.chance(0.5)) {
-      parent = {.site = rng_.chance(0.6) ? reader : any_site(),
+    if (!chains.empty() && rng_.chance(weights::sites::kParentInEarlierStep)) {
+      parent = {.site = rng_.chance(weights::sites::kParentIsItself) ? reader : any_site(),
                 .chain = rng_.pick(chains),
                 .lag = rng_.pick({1, 1, 1, 2})};
     }
@@ -216,7 +225,7 @@ class Editor {
   bool change_details() {
     Model edited = model_;
     draw_details(edited.sites[any_site()]);
-    edited.states_nesting = rng_.chance(0.5);
+    edited.states_nesting = rng_.chance(weights::pyro::kStatesNesting);
     return keep_if_valid(std::move(edited));
   }
 
@@ -259,13 +268,15 @@ Model concatenated(Model first, Model second) {
 }  // namespace
 
 Model generate(Rng& rng) {
-  Editor editor({.states_nesting = rng.chance(0.5), .conditions = rng.chance(0.5)}, rng);
+  Editor editor({.states_nesting = rng.chance(weights::pyro::kStatesNesting),
+                 .conditions = rng.chance(weights::pyro::kConditions)},
+                rng);
   const int64_t sites = rng.between(2, 6);
   for (int tries = 0; editor.model().site_count() < (tries < kAttempts ? sites : 1); ++tries)
     editor.append_site();
   for (int64_t i = rng.between(0, 2); i > 0; --i) editor.wrap_sites();
   for (int64_t i = rng.between(0, 6); i > 0; --i) editor.connect_any_site();
-  if (rng.chance(0.4)) editor.add_components();
+  if (rng.chance(weights::pyro::kMixtureComponents)) editor.add_components();
   return editor.model();
 }
 

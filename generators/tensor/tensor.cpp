@@ -6,12 +6,11 @@
 #include "generators/builder.h"
 #include "generators/family.h"
 #include "generators/patterns.h"
+#include "program/weights.h"
 
 namespace torchrift::generators {
 namespace {
 
-constexpr double kPatternShare = 0.06;
-constexpr double kFanShare = 0.4;
 constexpr int kFanWidth = 24;
 constexpr std::array kWantedInterest{3, 3, 2, 2, 2, 2, 2, 1, 1, 0};
 
@@ -55,7 +54,7 @@ void add_fan(Builder& builder) {
 }
 
 void begin(Builder& builder) {
-  if (builder.rng().chance(kFanShare)) {
+  if (builder.rng().chance(weights::tensors::kFan)) {
     add_fan(builder);
   } else {
     add_argument(builder);
@@ -64,7 +63,7 @@ void begin(Builder& builder) {
 
 void grow(Builder& builder) {
   Rng& rng = builder.rng();
-  if (rng.chance(kPatternShare)) {
+  if (rng.chance(weights::tensors::kPattern)) {
     add_pattern(builder);
     return;
   }

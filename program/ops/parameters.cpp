@@ -2,17 +2,23 @@
 
 #include <algorithm>
 
+#include "program/weights.h"
+
 namespace torchrift::ops {
 namespace {
 
 int64_t spell_dim(Draft& draft, int64_t dim) {
-  return draft.rng.chance(0.25) ? dim - std::max<int64_t>(draft.type.rank(), 1) : dim;
+  return draft.rng.chance(weights::parameters::kDimFromEnd)
+             ? dim - std::max<int64_t>(draft.type.rank(), 1)
+             : dim;
 }
 
 Argument draw_scalar(Rng& rng, DType dtype) {
-  if (dtype == DType::Bool && rng.chance(0.7)) return rng.chance(0.5);
+  if (dtype == DType::Bool && rng.chance(weights::scalars::kBoolForBoolTensor))
+    return rng.chance(weights::scalars::kTrue);
   // 0 and 1 are frequent: compilers have rewrites for identities.
-  if (rng.chance(is_float(dtype) ? 0.5 : 0.1))
+  if (rng.chance(is_float(dtype) ? weights::scalars::kFloatForFloatTensor
+                                 : weights::scalars::kFloatForOtherTensor))
     return rng.pick({0.0, 1.0, -1.0, 0.5, 2.0, -0.5, 1.5, 0.25, -2.5, 0.1, 3.0});
   const int value = rng.pick({0, 1, 1, 2, 2, 3, -1, -2, -3, 5, 7, 100});
   return limits_of(dtype).lowest == 0 ? std::abs(value) : value;
@@ -46,21 +52,25 @@ Parameter subject() {
 
 Parameter scalar() {
   return drawn([](Draft& draft) {
-    if (draft.type.rank() > 0 && draft.rng.chance(0.05))
+    if (draft.type.rank() > 0 && draft.rng.chance(weights::scalars::kSizeOfSubject))
       return draft.size(draft.rng.between(0, draft.type.rank() - 1));
     return draft.number(draw_scalar(draft.rng, draft.type.dtype));
   });
 }
 
 Parameter partner(Domain domain) {
-  return drawn([=](Draft& draft) { return draft.partner(domain, draft.rng.chance(0.7)); });
+  return drawn([=](Draft& draft) {
+    return draft.partner(domain, draft.rng.chance(weights::operands::kPartnerOfSameDType));
+  });
 }
 
 Parameter same_dtype_partner() {
   return drawn([](Draft& draft) { return draft.partner(Domain::Any, true); });
 }
 
-Parameter partner_or_scalar(Domain domain) { return either(0.6, partner(domain), scalar()); }
+Parameter partner_or_scalar(Domain domain) {
+  return either(weights::operands::kPartnerOverScalar, partner(domain), scalar());
+}
 
 Parameter mask() {
   return drawn([](Draft& draft) {
@@ -93,8 +103,9 @@ Parameter dims() {
 
 Parameter size_within_dim() {
   return drawn([](Draft& draft) {
-    return draft.rng.between(
-        1, draft.rng.chance(0.6) ? std::min<int64_t>(draft.dim_size(), 3) : draft.dim_size());
+    return draft.rng.between(1, draft.rng.chance(weights::parameters::kSmallSizeWithinDim)
+                                    ? std::min<int64_t>(draft.dim_size(), 3)
+                                    : draft.dim_size());
   });
 }
 
@@ -137,22 +148,23 @@ int64_t draw_width(Draft& draft) { return draft.rng.pick({1, 1, 2, 3, 4, 8, 17})
 
 Slice draw_slice(Rng& rng, int64_t size) {
   Slice slice;
-  if (rng.chance(0.5)) slice.start = rng.between(0, size / 2);
-  if (rng.chance(0.5)) slice.stop = rng.between(slice.start.value_or(0) + 1, size);
-  if (rng.chance(0.3)) slice.step = rng.between(2, 3);
+  if (rng.chance(weights::indices::kSliceStart)) slice.start = rng.between(0, size / 2);
+  if (rng.chance(weights::indices::kSliceStop))
+    slice.stop = rng.between(slice.start.value_or(0) + 1, size);
+  if (rng.chance(weights::indices::kSliceStep)) slice.step = rng.between(2, 3);
   for (auto* bound : {&slice.start, &slice.stop}) {
     // Negative, and past either end, which Python clamps.
-    if (rng.chance(0.08)) *bound = rng.between(-size - 2, size + 2);
+    if (rng.chance(weights::indices::kWildSliceBound)) *bound = rng.between(-size - 2, size + 2);
   }
   return slice;
 }
 
 Shape draw_broadcast_source(Rng& rng, Shape shape) {
-  if (rng.chance(0.6)) return shape;
+  if (rng.chance(weights::shapes::kNoBroadcast)) return shape;
   for (int64_t& size : shape) {
-    if (rng.chance(0.35)) size = 1;
+    if (rng.chance(weights::shapes::kBroadcastDim)) size = 1;
   }
-  if (rng.chance(0.5))
+  if (rng.chance(weights::shapes::kBroadcastDropsLeadingDims))
     shape.erase(shape.begin(), shape.begin() + rng.between(0, std::ssize(shape)));
   return shape;
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "program/operator.h"
+#include "program/weights.h"
 
 /// Parameters that several files of the table share. A draw should usually be valid but need not
 /// be: the generator runs the statement, and draws again when it is rejected.
@@ -15,7 +16,8 @@ Parameter drawn(const Draw& draw) {
 }
 
 Parameter named(std::string keyword, Parameter parameter);
-Parameter maybe(std::string keyword, Parameter parameter, double chance = 0.35);
+Parameter maybe(std::string keyword, Parameter parameter,
+                double chance = weights::parameters::kOptionalKeyword);
 /// `keyword=True`, now and then.
 Parameter flag(std::string keyword);
 

@@ -1,4 +1,5 @@
 #include "program/ops/table.h"
+#include "program/weights.h"
 
 namespace torchrift::ops {
 namespace {
@@ -151,7 +152,8 @@ void add_activations(Table& op) {
   op("relu6").functional().floats().weight(0.4);
   op("rrelu").function().floats().weight(0.3).args(maybe("upper", one_of({0.5, 0.875})));
   op("prelu").floats().weight(0.4).args(operand([](Draft& draft, const Shape& shape) {
-    return Shape{shape.size() > 1 && draft.rng.chance(0.6) ? shape[1] : 1};
+    return Shape{
+        shape.size() > 1 && draft.rng.chance(weights::parameters::kSlopePerChannel) ? shape[1] : 1};
   }));
   op("fake_quantize_per_tensor_affine")
       .function()

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "program/ops/table.h"
+#include "program/weights.h"
 
 namespace torchrift::ops {
 namespace {
@@ -16,9 +17,9 @@ int64_t draw_divisor(Rng& rng, int64_t size) {
 /// Another shape with as many elements.
 Argument draw_reshaped(Draft& draft) {
   Rng& rng = draft.rng;
-  if (draft.type.rank() > 0 && rng.chance(0.3)) {
+  if (draft.type.rank() > 0 && rng.chance(weights::shapes::kReshapeKeepsOneSize)) {
     List shape{draft.size(rng.between(0, draft.type.rank() - 1)), -1};
-    if (rng.chance(0.5)) std::ranges::reverse(shape);
+    if (rng.chance(weights::shapes::kKeptSizeLast)) std::ranges::reverse(shape);
     return shape;
   }
   Shape shape;
@@ -27,18 +28,20 @@ Argument draw_reshaped(Draft& draft) {
     shape.push_back(draw_divisor(rng, left));
     left /= shape.back();
   }
-  shape.push_back(rng.chance(0.5) ? -1 : left);
+  shape.push_back(rng.chance(weights::shapes::kLastSizeInferred) ? -1 : left);
   return shape;
 }
 
 Argument draw_expanded(Draft& draft) {
   List shape;
-  if (draft.type.rank() == 0 || draft.rng.chance(0.5)) shape.emplace_back(draft.rng.between(1, 3));
+  if (draft.type.rank() == 0 || draft.rng.chance(weights::shapes::kExpandAddsDim))
+    shape.emplace_back(draft.rng.between(1, 3));
   for (int64_t dim = 0; dim < draft.type.rank(); ++dim) {
     if (draft.type.shape[dim] == 1) {
       shape.emplace_back(draft.rng.between(1, 4));
     } else {
-      shape.push_back(draft.rng.chance(0.5) ? -1 : draft.size(dim));
+      shape.push_back(draft.rng.chance(weights::shapes::kExpandKeepsByMinusOne) ? -1
+                                                                                : draft.size(dim));
     }
   }
   return shape;
@@ -48,8 +51,8 @@ Argument draw_basic_index(Draft& draft) {
   List index;
   for (int64_t dim = 0, used = draft.rng.between(1, draft.type.rank()); dim < used; ++dim) {
     const int64_t size = draft.type.shape[dim];
-    if (draft.rng.chance(0.06)) index.emplace_back(None{});
-    if (size > 0 && draft.rng.chance(0.25)) {
+    if (draft.rng.chance(weights::indices::kNewAxis)) index.emplace_back(None{});
+    if (size > 0 && draft.rng.chance(weights::indices::kIntegerOverSlice)) {
       index.emplace_back(draft.rng.between(-size, size - 1));
     } else {
       index.emplace_back(draw_slice(draft.rng, size));
@@ -65,8 +68,10 @@ Parameter tensors(bool stacked) {
     List list{draft.subject};
     for (int64_t others = draft.rng.between(0, 2); others > 0; --others) {
       Shape shape = draft.type.shape;
-      if (!stacked && draft.rng.chance(0.5)) shape[draft.dim] = draft.rng.between(0, 4);
-      const DType dtype = draft.rng.chance(0.9) ? draft.type.dtype : DType::Float32;
+      if (!stacked && draft.rng.chance(weights::shapes::kJoinedOfOtherLength))
+        shape[draft.dim] = draft.rng.between(0, 4);
+      const DType dtype = draft.rng.chance(weights::operands::kJoinedOfSameDType) ? draft.type.dtype
+                                                                                  : DType::Float32;
       const ValueId other = draft.tensor(shape, dtype);
       list.insert(list.begin() + draft.rng.between(0, std::ssize(list)), other);
     }
