@@ -114,7 +114,7 @@ void Builder::take_back(size_t position) {
     std::erase(pool_, program_.body.back().result);
   // A random operator that is gone must not keep out the next.
   if (std::ranges::none_of(program_.body, [](const Statement& statement) {
-        return statement.op->hazard == Hazard::Random || statement.op->hazard == Hazard::Dropout;
+        return statement.op->has(Hazard::Random) || statement.op->has(Hazard::Dropout);
       }))
     machine_.begin_call();
 }

@@ -1,5 +1,6 @@
 #include "program/operator.h"
 
+#include <algorithm>
 #include <map>
 
 #include "program/ops/table.h"
@@ -24,6 +25,8 @@ bool Operator::has(Form form) const {
   if (form == Form::Plain) return has_plain;
   return form == Form::InPlace ? has_in_place : has_out;
 }
+
+bool Operator::has(Hazard hazard) const { return std::ranges::count(hazards, hazard) > 0; }
 
 bool Operator::accepts(const Type& subject) const {
   return !subject.is_number && contains(domain, subject.dtype) && subject.rank() >= least_rank &&

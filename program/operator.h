@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "program/hazard.h"
 #include "program/program.h"
 #include "support/rng.h"
 
@@ -41,19 +42,6 @@ enum class Rounding : uint8_t {
   Never,        ///< moves or selects values
   Relative,     ///< by ulps of the result, and not at all on short numbers such as 3 or 0.25
   Approximate,  ///< also by ulps of 1: library functions, and formulas that may cancel
-};
-
-/// When PyTorch does not specify the result. The built-in executor checks each on the values.
-enum class Hazard : uint8_t {
-  None,
-  Ties,
-  DuplicateIndices,
-  Conversion,
-  Division,
-  Random,
-  Dropout,
-  Statistics,
-  Unsorted
 };
 
 /// A statement being drawn. The generator implements it; parameters draw their arguments from it.
@@ -121,7 +109,9 @@ struct Operator {
   int64_t least_rank = 0;
   int64_t greatest_rank = INT64_MAX;
   Rounding rounding = Rounding::Approximate;
-  Hazard hazard = Hazard::None;
+  std::vector<Hazard> hazards;
+  /// With `Hazard::Unsorted`, the position of the argument that must be sorted.
+  size_t sorted_argument = 0;
   bool has_plain = true;
   bool has_in_place = false;
   bool has_out = false;
@@ -136,6 +126,8 @@ struct Operator {
   std::string derivative;
 
   [[nodiscard]] bool has(Form form) const;
+  /// Whether its entry names the hazard.
+  [[nodiscard]] bool has(Hazard hazard) const;
   [[nodiscard]] bool accepts(const Type& subject) const;
 };
 

@@ -114,8 +114,8 @@ bool has_aliased_parameters(const Program& program) {
 }
 
 bool has_effects(const Statement& statement) {
-  return statement.writes() || statement.op->hazard == Hazard::Random ||
-         statement.op->hazard == Hazard::Statistics;
+  return statement.writes() || statement.op->has(Hazard::Random) ||
+         statement.op->has(Hazard::RunningStatistics);
 }
 
 bool may_change_state(const Program& program) {
@@ -127,11 +127,11 @@ bool may_change_state(const Program& program) {
     const bool uses_state = std::ranges::any_of(operands_of(statement),
                                                 [&](ValueId id) { return aliases.contains(id); });
     if (statement.writes() ? aliases.contains(statement.destination())
-                           : uses_state && statement.op->hazard == Hazard::Statistics)
+                           : uses_state && statement.op->has(Hazard::RunningStatistics))
       return true;
     const Category category = statement.op->category;
     const bool may_alias = category == Category::View || category == Category::Cast ||
-                           category == Category::Python || statement.op->hazard == Hazard::Dropout;
+                           category == Category::Python || statement.op->has(Hazard::Dropout);
     if (uses_state && may_alias && !statement.writes()) aliases.insert(statement.result);
   }
   return false;
@@ -165,9 +165,8 @@ bool uses_half_precision(const Program& program) {
 }
 
 bool uses_randomness(const Program& program) {
-  return std::ranges::any_of(program.body, [](const Statement& statement) {
-    return statement.op->hazard == Hazard::Random;
-  });
+  return std::ranges::any_of(
+      program.body, [](const Statement& statement) { return statement.op->has(Hazard::Random); });
 }
 
 }  // namespace torchrift

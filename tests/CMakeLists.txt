@@ -12,7 +12,7 @@ add_executable(torchrift_tests
   generators/generators_test.cpp
   observations/wire_test.cpp
   oracles/backends_test.cpp oracles/policy_test.cpp
-  program/program_test.cpp
+  program/hazard_test.cpp program/program_test.cpp
   reducer/reduce_test.cpp
   support/support_test.cpp)
 target_sources(torchrift_tests PRIVATE

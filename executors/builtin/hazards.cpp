@@ -101,11 +101,7 @@ bool has_duplicate_indices(const Statement& statement, const Values& values) {
 /// With nothing to read or write, some of eager's kernels return before they check an index.
 bool indexes_past_an_empty_tensor(const Statement& statement, const at::Tensor& subject,
                                   const Values& values) {
-  const Operator& op = *statement.op;
-  const bool takes_indices = (op.category == Category::Index || op.category == Category::Scatter) &&
-                             op.hazard != Hazard::Unsorted && op.name != "isin";
-  if (!takes_indices || statement.arguments.size() < 2 || !subject.defined() || subject.numel() > 0)
-    return false;
+  if (statement.arguments.size() < 2 || !subject.defined() || subject.numel() > 0) return false;
   const auto is_past = [&](const Argument& argument, int64_t dim) {
     const at::Tensor index = tensor_of(argument, values);
     return index.defined() && index.scalar_type() == c10::kLong &&
@@ -186,24 +182,28 @@ bool has_odd_statistics(const Statement& statement, const Values& values) {
   });
 }
 
+bool has_infinity(const Argument* argument, const Values& values) {
+  const at::Tensor tensor = argument == nullptr ? at::Tensor() : tensor_of(*argument, values);
+  return tensor.defined() && any(tensor.isinf());
+}
+
 /// Eager folds a weight into `x * scale + shift`, where an infinity meets its negative, and the
-/// documented formula gives no NaN. A batch's mean is infinite or NaN by how it is summed.
-bool folds_an_infinity(const Statement& statement, const Values& values) {
-  const auto has_infinity = [&](const Argument* argument) {
-    const at::Tensor tensor = argument == nullptr ? at::Tensor() : tensor_of(*argument, values);
-    return tensor.defined() && any(tensor.isinf());
-  };
-  if (statement.op->name == "group_norm") return has_infinity(statement.keyword("weight"));
-  if (statement.op->name != "batch_norm") return false;
-  const auto& arguments = statement.arguments;
-  const bool is_training = number_of(arguments.at(5), values) != 0;
-  return has_infinity(&arguments.at(1)) || (is_training && has_infinity(&arguments.at(0)));
+/// documented formula gives no NaN. The weight is a keyword, or follows the subject.
+bool has_infinite_weight(const Statement& statement, const Values& values) {
+  return has_infinity(statement.keyword("weight"), values) ||
+         has_infinity(&statement.arguments.at(1), values);
+}
+
+/// A batch's mean is infinite or NaN by how it is summed.
+bool trains_on_an_infinity(const Statement& statement, const Values& values) {
+  const bool is_training = number_of(statement.arguments.at(5), values) != 0;
+  return is_training && has_infinity(&statement.arguments.at(0), values);
 }
 
 /// `index_reduce` reuses one iterator for all slices, and the half-precision `mul` kernel takes a
 /// one-element operand out of it. The second slice then crashes ATen itself.
 bool reuses_an_iterator(const Statement& statement, const Values& values) {
-  if (statement.op->name != "index_reduce" || statement.arguments.at(4) != "prod") return false;
+  if (statement.arguments.at(4) != "prod") return false;
   const at::Tensor source = tensor_of(statement.arguments[3], values);
   if (!source.defined() || source.dim() < 2 || !is_half(from_aten(source.scalar_type())))
     return false;
@@ -213,20 +213,16 @@ bool reuses_an_iterator(const Statement& statement, const Values& values) {
 
 /// `tril` and `triu` step through the matrices of `out=` by one stride, and so write out of bounds.
 bool writes_out_of_bounds(const Statement& statement, const Values& values) {
-  const std::string& name = statement.op->name;
-  if (statement.form != Form::Out || (name != "tril" && name != "triu")) return false;
+  if (statement.form != Form::Out) return false;
   const at::Tensor out = tensor_of(statement.destination(), values);
   return out.dim() > 3 && (!out.is_contiguous() || out.size(-3) == 1);
 }
 
-/// `median` takes a stride of 0 for 1, and so reads out of bounds.
-bool reads_out_of_bounds(const Statement& statement, const at::Tensor& subject) {
-  return statement.op->name.ends_with("median") && overlaps_itself(subject);
-}
-
 bool has_unsorted_boundaries(const Statement& statement, const Values& values) {
   const std::vector<at::Tensor> tensors = tensors_of(statement, values);
-  const at::Tensor& boundaries = statement.op->name == "bucketize" ? tensors.back() : tensors[0];
+  const at::Tensor boundaries =
+      tensor_of(statement.arguments.at(statement.op->sorted_argument), values);
+  if (!boundaries.defined()) return false;
   return boundaries.dim() == 0 || any(boundaries.slice(-1, 1).lt(boundaries.slice(-1, 0, -1))) ||
          std::ranges::any_of(tensors, [](const at::Tensor& tensor) { return any(tensor.isnan()); });
 }
@@ -246,44 +242,38 @@ bool drops_at_random(const Statement& statement, const Values& values) {
 
 }  // namespace
 
-std::optional<std::string_view> find_hazard(const Statement& statement, const Values& values) {
+std::optional<Hazard> find_hazard(const Statement& statement, const Values& values) {
+  using enum Hazard;
   const Operator& op = *statement.op;
   const at::Tensor subject = tensor_of(statement.arguments.at(0), values);
-  if (statement.writes() && reads_what_it_writes(statement, values))
-    return "a write that overlaps its source";
-  if (writes_to_a_leaf(statement, values)) return "a write to a leaf that needs a gradient";
+  if (statement.writes() && reads_what_it_writes(statement, values)) return SourceOverlap;
+  if (writes_to_a_leaf(statement, values)) return LeafWrite;
   if (op.category == Category::Pointwise && scalar_exceeds_dtype(statement, values))
-    return "a scalar outside the tensor's dtype";
-  if (indexes_past_an_empty_tensor(statement, subject, values))
-    return "an index past an empty tensor";
-  if (op.hazard == Hazard::Ties && has_ties(statement, subject)) return "indices of ties or of NaN";
-  if (op.hazard == Hazard::DuplicateIndices && has_duplicate_indices(statement, values))
-    return "duplicate indices without accumulation";
-  if ((op.hazard == Hazard::Conversion || op.hazard == Hazard::DuplicateIndices) &&
-      converts_out_of_range(statement, values)) {
-    return "a cast out of range";
-  }
-  if (op.hazard == Hazard::Division && may_overflow_division(subject))
-    return "integer division that may overflow";
-  if (op.hazard == Hazard::Unsorted && has_unsorted_boundaries(statement, values))
-    return "boundaries that are not sorted, or NaN";
-  if (op.hazard == Hazard::Statistics && has_odd_statistics(statement, values))
-    return "batch statistics of one value, or in shared storage";
-  if (op.name == "group_norm" && statement.arguments.at(1) == subject.numel())
-    return "statistics of one value";
-  if (op.name == "instance_norm" && subject.numel() <= subject.size(0) * subject.size(1))
-    return "statistics of one value";
-  if (folds_an_infinity(statement, values)) return "an infinity in a norm";
-  if (reuses_an_iterator(statement, values) || writes_out_of_bounds(statement, values) ||
-      reads_out_of_bounds(statement, subject))
-    return "eager itself crashes";
-  if (op.hazard == Hazard::Dropout && drops_at_random(statement, values)) return "a random mask";
+    return ScalarRange;
+  if (op.has(IndexPastEmpty) && indexes_past_an_empty_tensor(statement, subject, values))
+    return IndexPastEmpty;
+  if (op.has(Ties) && has_ties(statement, subject)) return Ties;
+  if (op.has(DuplicateIndices) && has_duplicate_indices(statement, values)) return DuplicateIndices;
+  if (op.has(Conversion) && converts_out_of_range(statement, values)) return Conversion;
+  if (op.has(Division) && may_overflow_division(subject)) return Division;
+  if (op.has(Unsorted) && has_unsorted_boundaries(statement, values)) return Unsorted;
+  if (op.has(RunningStatistics) && has_odd_statistics(statement, values)) return RunningStatistics;
+  if (op.has(GroupOfOne) && statement.arguments.at(1) == subject.numel()) return GroupOfOne;
+  if (op.has(InstanceOfOne) && subject.numel() <= subject.size(0) * subject.size(1))
+    return InstanceOfOne;
+  if (op.has(InfiniteWeight) && has_infinite_weight(statement, values)) return InfiniteWeight;
+  if (op.has(InfiniteBatch) && trains_on_an_infinity(statement, values)) return InfiniteBatch;
+  if (op.has(ReusedIterator) && reuses_an_iterator(statement, values)) return ReusedIterator;
+  if (op.has(BatchedOut) && writes_out_of_bounds(statement, values)) return BatchedOut;
+  // `median` takes a stride of 0 for 1, and so reads out of bounds.
+  if (op.has(ZeroStride) && overlaps_itself(subject)) return ZeroStride;
+  if (op.has(Dropout) && drops_at_random(statement, values)) return Dropout;
   // Such a view claims to require a gradient, and has no way to pass one on.
-  const bool may_view = op.category == Category::View || op.category == Category::Cast ||
-                        op.hazard == Hazard::Dropout;
+  const bool may_view =
+      op.category == Category::View || op.category == Category::Cast || op.has(Dropout);
   if (may_view && !c10::GradMode::is_enabled() && subject.requires_grad() &&
       (!statement.writes() || op.category == Category::View))
-    return "a view made under no_grad";
+    return ViewWithoutGrad;
   return std::nullopt;
 }
 

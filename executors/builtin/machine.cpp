@@ -60,7 +60,7 @@ std::optional<Refusal> attempt(bool float64, const Action& action) {
   }
 }
 
-Refusal unspecified(std::string_view reason) { return {std::string(reason), true}; }
+Refusal unspecified(Hazard hazard) { return {std::string(reason_of(hazard)), true}; }
 
 c10::Scalar to_scalar(const Argument& literal) {
   if (const auto* flag = literal.as<bool>()) return *flag;
@@ -139,7 +139,7 @@ Snapshot snapshot_of(const at::Tensor& tensor) {
 
 /// Random operators keep their precision, which decides the numbers that they draw.
 Statement widened(Statement statement) {
-  const bool is_random = statement.op->hazard == Hazard::Random;
+  const bool is_random = statement.op->has(Hazard::Random);
   for_each_leaf(statement, [](Argument& leaf) {
     if (auto* dtype = leaf.as<DType>(); dtype != nullptr && is_float(*dtype))
       *dtype = DType::Float64;
@@ -163,13 +163,13 @@ struct Machine::State {
 
   [[nodiscard]] std::optional<Refusal> check(const Statement& statement) const {
     if (statement.writes() && overlapping.contains(statement.destination()))
-      return unspecified("a write through a view that overlaps itself");
+      return unspecified(Hazard::SelfOverlap);
     // Compilers may reorder random operators, or drop one whose result is unused.
     // Dropout counts too: compiled, it draws a mask even at a rate of 1.
-    const Hazard kind = statement.op->hazard;
-    if ((kind == Hazard::Random && (has_drawn || has_dropped)) ||
-        (kind == Hazard::Dropout && has_drawn))
-      return unspecified("two random operators");
+    const Operator& op = *statement.op;
+    if ((op.has(Hazard::Random) && (has_drawn || has_dropped)) ||
+        (op.has(Hazard::Dropout) && has_drawn))
+      return unspecified(Hazard::Random);
     if (const auto hazard = find_hazard(statement, values)) return unspecified(*hazard);
     if (statement.form == Form::Out) {
       Statement plain = statement;
@@ -178,7 +178,7 @@ struct Machine::State {
       const at::Tensor result = dispatch(plain, values).toTensor();
       const at::Tensor& out = tensor(statement.destination());
       if (result.sizes() != out.sizes() || result.dtype() != out.dtype())
-        return unspecified("out= of another shape or dtype");
+        return unspecified(Hazard::OutMismatch);
     }
     return std::nullopt;
   }
@@ -205,8 +205,8 @@ struct Machine::State {
   void run(const Statement& statement) {
     const bool had_short_operands = noise && Noise::has_short_operands(statement, values);
     c10::IValue result = dispatch(statement, values);
-    has_drawn |= statement.op->hazard == Hazard::Random;
-    has_dropped |= statement.op->hazard == Hazard::Dropout;
+    has_drawn |= statement.op->has(Hazard::Random);
+    has_dropped |= statement.op->has(Hazard::Dropout);
     if (result.isTensor()) {
       from_aten(result.toTensor().scalar_type());
       if (float64 && result.toTensor().is_floating_point())

@@ -110,7 +110,7 @@ void add_gathers(Table& op) {
     return draft.constant({std::ssize(values)}, draft.type.dtype, values);
   });
 
-  op.section(Category::Index, Rounding::Never);
+  op.section(Category::Index, Rounding::Never, {Hazard::IndexPastEmpty});
   op("index").subscript().rank(1).weight(3).args(
       either(0.5, advanced_index(Repeats::Allowed),
              either(0.85, drawn(draw_coordinates), drawn(draw_mask_index))));
@@ -134,18 +134,21 @@ void add_gathers(Table& op) {
       .args(named("size", integer(0, 5)), maybe("fill_value", integer(0, 3)));
   op("bincount").integral().rank(1, 1).weight(0.3).args(maybe("minlength", integer(0, 9)));
   op("one_hot").functional().integral().weight(0.6).args(one_of({3, 10}));
+
+  // These search for values, and take no indices.
+  op.section(Category::Index, Rounding::Never);
   op("isin").function().numeric().weight(0.4).args(same_dtype_partner(), flag("invert"));
   op("bucketize")
       .function()
       .numeric()
       .weight(0.6)
-      .hazard(Hazard::Unsorted)
+      .needs_sorted(1)
       .args(boundaries, flag("right"), flag("out_int32"));
   op("searchsorted")
       .function()
       .numeric()
       .weight(0.6)
-      .hazard(Hazard::Unsorted)
+      .needs_sorted(0)
       .all_args(boundaries, subject(), flag("right"));
 }
 
@@ -163,24 +166,27 @@ void add_scatters(Table& op) {
       drawn([](Draft& draft) { return draft.tensor(draft.type.shape, draft.type.dtype); });
   const Parameter exclude_self = maybe("include_self", one_of({false}));
 
-  op.section(Category::Scatter, Rounding::Never);
+  op.section(Category::Scatter, Rounding::Never, {Hazard::IndexPastEmpty});
   op("setitem")
       .subscript()
       .rank(1)
       .only_in_place()
       .weight(5)
       .hazard(Hazard::DuplicateIndices)
+      .hazard(Hazard::Conversion)
       .args(place, source_or_scalar);
   op("scatter")
       .rank(1)
       .all_forms()
       .weight(2)
       .hazard(Hazard::DuplicateIndices)
+      .hazard(Hazard::Conversion)
       .args(dim(), index_tensor(Repeats::Avoided), source_or_scalar);
   op("index_copy")
       .rank(1)
       .in_place()
       .hazard(Hazard::DuplicateIndices)
+      .hazard(Hazard::Conversion)
       .args(dim(), index_vector(Repeats::Avoided), source());
   op("index_fill")
       .rank(1)
@@ -193,11 +199,12 @@ void add_scatters(Table& op) {
   op("diagonal_scatter").rank(2, 2).args(main_diagonal);
   op("fill_diagonal").rank(2, 2).only_in_place().hazard(Hazard::Conversion).args(scalar());
 
-  op.section(Category::Scatter, Rounding::Relative);
+  op.section(Category::Scatter, Rounding::Relative, {Hazard::IndexPastEmpty});
   op("index_put")
       .rank(1)
       .in_place()
       .hazard(Hazard::DuplicateIndices)
+      .hazard(Hazard::Conversion)
       .args(drawn(draw_coordinates), source(), maybe("accumulate", one_of({true}), 0.8));
   op("put").in_place().weight(0.4).args(
       drawn([](Draft& draft) {
@@ -214,6 +221,7 @@ void add_scatters(Table& op) {
       .rank(1)
       .in_place()
       .weight(0.5)
+      .hazard(Hazard::ReusedIterator)
       .args(dim(), index_vector(Repeats::Allowed), source(),
             one_of({"prod", "mean", "amax", "amin"}), exclude_self);
   op("scatter_add").rank(1).in_place().args(dim(), index_tensor(Repeats::Allowed), source());

@@ -103,6 +103,7 @@ void add_networks(Table& op) {
       .floats()
       .rank(3)
       .weight(0.4)
+      .hazard(Hazard::InstanceOfOne)
       .args(none, none, none, none, one_of({true}), one_of({0.1}), one_of({1e-5, 0.25}),
             one_of({false}));
   op("renorm").floats().rank(2).weight(0.4).args(one_of({1, 2}), dim(), one_of({0.5, 3.0}));
@@ -123,7 +124,9 @@ void add_stateful(Table& op) {
       .function()
       .floats()
       .rank(2, 4)
-      .hazard(Hazard::Statistics)
+      .hazard(Hazard::RunningStatistics)
+      .hazard(Hazard::InfiniteWeight)
+      .hazard(Hazard::InfiniteBatch)
       .layer(
           "BatchNorm$spatiald",
           {"", "weight", "bias", "running_mean", "running_var", "training", "momentum", "eps", "-"},
@@ -134,6 +137,8 @@ void add_stateful(Table& op) {
       .functional()
       .floats()
       .rank(2)
+      .hazard(Hazard::GroupOfOne)
+      .hazard(Hazard::InfiniteWeight)
       .layer("GroupNorm", {"", "num_groups"}, "num_channels=$0.1")
       .args(groups, maybe("weight", per_channel, 0.7), maybe("bias", per_channel, 0.7));
   op("dropout")

@@ -64,8 +64,20 @@ void add_reductions(Table& op) {
   op("argsort").hazard(Hazard::Ties).args(along, flag("descending"));
   op("max").returns(2).hazard(Hazard::Ties).args(along, keepdim);
   op("min").returns(2).hazard(Hazard::Ties).args(along, keepdim);
-  op("median").numeric().returns(2).weight(0.5).hazard(Hazard::Ties).args(along, keepdim);
-  op("nanmedian").numeric().returns(2).weight(0.3).hazard(Hazard::Ties).args(along, keepdim);
+  op("median")
+      .numeric()
+      .returns(2)
+      .weight(0.5)
+      .hazard(Hazard::Ties)
+      .hazard(Hazard::ZeroStride)
+      .args(along, keepdim);
+  op("nanmedian")
+      .numeric()
+      .returns(2)
+      .weight(0.3)
+      .hazard(Hazard::Ties)
+      .hazard(Hazard::ZeroStride)
+      .args(along, keepdim);
   op("cummax").returns(2).weight(0.5).hazard(Hazard::Ties).args(along);
   op("cummin").returns(2).weight(0.5).hazard(Hazard::Ties).args(along);
   op("sort").returns(2).hazard(Hazard::Ties).args(along, flag("descending"));

@@ -183,8 +183,8 @@ void add_rearrangements(Table& op) {
   op("repeat").args(per_dim(1, 3));
   op("tile").weight(0.5).args(per_dim(1, 2));
   op("repeat_interleave").args(integer(1, 3), maybe("dim", dim(), 0.7));
-  op("tril").rank(2).all_forms().args(diagonal);
-  op("triu").rank(2).all_forms().args(diagonal);
+  op("tril").rank(2).all_forms().hazard(Hazard::BatchedOut).args(diagonal);
+  op("triu").rank(2).all_forms().hazard(Hazard::BatchedOut).args(diagonal);
   op("diag").rank(1, 2).args(diagonal);
   op("diag_embed").rank(1, 3).weight(0.5).args(maybe("offset", integer(-2, 2)));
   op("pad")

@@ -39,7 +39,15 @@ class Entry {
   Entry& exact() { return set(op_.rounding, Rounding::Never); }
   Entry& rounds() { return set(op_.rounding, Rounding::Relative); }
   Entry& approximate() { return set(op_.rounding, Rounding::Approximate); }
-  Entry& hazard(Hazard hazard) { return set(op_.hazard, hazard); }
+
+  /// Adds one to those that it has.
+  Entry& hazard(Hazard hazard) {
+    op_.hazards.push_back(hazard);
+    return *this;
+  }
+  Entry& needs_sorted(size_t argument) {
+    return hazard(Hazard::Unsorted).set(op_.sorted_argument, argument);
+  }
 
   Entry& in_place() { return set(op_.has_in_place, true); }
   Entry& out() { return set(op_.has_out, true); }
@@ -77,10 +85,12 @@ class Entry {
 
 class Table {
  public:
-  /// Entries from here on belong to this category, and round this way unless they say otherwise.
-  void section(Category category, Rounding rounding) {
+  /// Entries from here on belong to this category, have these hazards, and round this way unless
+  /// they say otherwise.
+  void section(Category category, Rounding rounding, std::vector<Hazard> hazards = {}) {
     category_ = category;
     rounding_ = rounding;
+    hazards_ = std::move(hazards);
   }
 
   Entry operator()(const char* name);
@@ -89,12 +99,16 @@ class Table {
  private:
   Category category_ = Category::Pointwise;
   Rounding rounding_ = Rounding::Approximate;
+  std::vector<Hazard> hazards_;
   std::vector<Operator> operators_;
 };
 
 inline Entry Table::operator()(const char* name) {
-  operators_.push_back(
-      {.name = name, .category = category_, .rounding = rounding_, .parameters = {subject()}});
+  operators_.push_back({.name = name,
+                        .category = category_,
+                        .rounding = rounding_,
+                        .hazards = hazards_,
+                        .parameters = {subject()}});
   return Entry(operators_.back());
 }
 
