@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "corpus/trait.h"
 #include "observations/observation.h"
 #include "observations/target.h"
 #include "observations/verdict.h"
@@ -45,8 +47,10 @@ struct ObservedPair {
 /// The parts of a reduced program that its fault needs.
 struct Essentials {
   std::vector<std::string> operators;
-  /// Such as "an in-place write" or "dynamic shapes".
-  std::vector<std::string> traits;
+  /// Sorted.
+  std::vector<Trait> traits;
+
+  [[nodiscard]] bool has(const Trait& trait) const { return std::ranges::count(traits, trait) > 0; }
   bool operator==(const Essentials&) const = default;
 };
 

@@ -52,14 +52,24 @@ std::string phrase_of(const Symptom& symptom) {
 }
 
 std::string title_of(const Symptom& symptom, const Essentials& essentials,
-                     std::vector<std::string> circumstances) {
-  circumstances.insert(circumstances.begin(), essentials.traits.begin(), essentials.traits.end());
+                     const std::vector<std::string>& circumstances) {
+  std::vector<std::string> words;
+  words.reserve(essentials.traits.size() + circumstances.size());
+  for (const Trait& trait : essentials.traits) words.emplace_back(trait.words());
+  words.insert(words.end(), circumstances.begin(), circumstances.end());
   std::string title = phrase_of(symptom);
   if (!essentials.operators.empty()) title += " for " + join(essentials.operators, ", ");
-  if (!circumstances.empty()) title += " with " + join(circumstances, ", ");
+  if (!words.empty()) title += " with " + join(words, ", ");
   if (!is_silent(symptom.kind) && !symptom.message.empty() && !names_only_an_attribute(symptom))
     title += ": " + shorten(symptom.message, 70);
   return title;
+}
+
+std::vector<std::string> keys_of(const std::vector<Trait>& traits) {
+  std::vector<std::string> keys;
+  keys.reserve(traits.size());
+  for (const Trait& trait : traits) keys.push_back(trait.key());
+  return keys;
 }
 
 std::string id_of(const std::string& signature) {
@@ -90,7 +100,7 @@ Finding name_finding(const std::string& family, const Symptom& symptom,
                                  symptom.frame, symptom.message};
   if (!identifies_cause(symptom)) {
     parts.push_back(join(finding.essentials.operators, " "));
-    parts.push_back(join(finding.essentials.traits, ", "));
+    parts.push_back(join(keys_of(essentials.traits), ", "));
   }
   finding.signature = join(parts, "|");
   finding.id = id_of(finding.signature);

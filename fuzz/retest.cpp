@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "oracles/known_limits.h"
 #include "oracles/scrub.h"
 #include "support/text.h"
@@ -53,7 +51,7 @@ ScriptSettings retest_settings(const CampaignSettings& settings) {
 }
 
 Retested retest(ScriptWorker& worker, const Finding& finding) {
-  if (std::ranges::count(finding.essentials.traits, "cuda") > 0)
+  if (finding.essentials.has(Trait::option("cuda")))
     return {.finding_id = finding.id, .reason = "it needs a GPU, and the sandbox has none"};
   worker.keep_warm(finding.symptom.stage);
   const Observation ending = worker.run(finding.reproducer, {}).ending;

@@ -4,7 +4,7 @@ add_subdirectory(parsers)
 # One binary, so that the tests share one warm worker.
 add_executable(torchrift_tests
   helpers/programs.cpp helpers/workers.cpp
-  corpus/history_test.cpp corpus/store_test.cpp
+  corpus/history_test.cpp corpus/store_test.cpp corpus/trait_test.cpp
   executors/builtin_test.cpp executors/modes_test.cpp
   executors/routes_test.cpp executors/worker_test.cpp
   fuzz/cause_test.cpp fuzz/explorer_test.cpp fuzz/ledger_test.cpp fuzz/mix_test.cpp

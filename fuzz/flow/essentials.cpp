@@ -10,10 +10,6 @@ namespace {
 
 // Stored, and part of findings' ids.
 constexpr const char* kMixture = "MixtureSameFamily";
-constexpr const char* kCache = "a cache";
-constexpr const char* kContext = "a context";
-constexpr const char* kAutograd = "autograd";
-constexpr const char* kSecondCall = "a second call";
 
 /// Empty for what the reducer puts in place of any other layer.
 std::string token_of(const Layer& layer) {
@@ -40,13 +36,15 @@ void remove_operators(Flow& flow, const std::vector<std::string>& operators) {
   while (!type_after(flow.layers, base_type(flow))) flow.layers.pop_back();
 }
 
-void remove_traits(Flow& flow, const std::vector<std::string>& traits) {
+void remove_traits(Flow& flow, const Essentials& essentials) {
   const Flow whole = flow;
-  std::erase_if(flow.dresses, [&](const Dress* dress) { return has(traits, dress->name); });
+  std::erase_if(flow.dresses,
+                [&](const Dress* dress) { return essentials.has(Trait::dress(dress->name)); });
   flow.reaches_in &= flow.dress(Slot::Wrapper) != nullptr;
   if (flow == whole)
-    std::erase_if(flow.options, [&](const std::string& option) { return has(traits, option); });
-  if (flow != whole || !has(traits, kCache)) return;
+    std::erase_if(flow.options,
+                  [&](const std::string& option) { return essentials.has(Trait::option(option)); });
+  if (flow != whole || !essentials.has(Trait::Cache)) return;
   for (Layer* layer : all_layers(flow)) layer->is_cached = false;
 }
 
@@ -54,18 +52,19 @@ void remove_traits(Flow& flow, const std::vector<std::string>& traits) {
 
 Essentials essentials_of(const Flow& flow) {
   std::set<std::string> operators;
-  std::set<std::string> traits = flow.options;
+  std::set<Trait> traits;
+  for (const std::string& option : flow.options) traits.insert(Trait::option(option));
   for (const Layer* layer : all_layers(flow)) {
     operators.insert(token_of(*layer));
-    if (layer->is_cached) traits.insert(kCache);
-    if (layer->transform->is_conditional) traits.insert(kContext);
+    if (layer->is_cached) traits.insert(Trait::Cache);
+    if (layer->transform->is_conditional) traits.insert(Trait::Context);
   }
   operators.erase("");
   if (flow.base != bases().data()) operators.emplace(flow.base->name);
   if (flow.is_mixture) operators.insert(kMixture);
-  for (const Dress* dress : flow.dresses) traits.emplace(dress->name);
-  if (flow.scenario != Scenario::Call) traits.insert(kAutograd);
-  if (flow.scenario == Scenario::Train || flow.resizes) traits.insert(kSecondCall);
+  for (const Dress* dress : flow.dresses) traits.insert(Trait::dress(dress->name));
+  if (flow.scenario != Scenario::Call) traits.insert(Trait::Autograd);
+  if (flow.scenario == Scenario::Train || flow.resizes) traits.insert(Trait::SecondCall);
   if (operators.empty() && traits.empty()) {
     for (const Layer* layer : all_layers(flow)) operators.emplace(layer->transform->title);
   }
@@ -75,7 +74,7 @@ Essentials essentials_of(const Flow& flow) {
 std::optional<Flow> without_essentials(const Flow& flow, const Essentials& essentials) {
   Flow rest = flow;
   if (essentials.operators.empty()) {
-    remove_traits(rest, essentials.traits);
+    remove_traits(rest, essentials);
   } else {
     remove_operators(rest, essentials.operators);
   }

@@ -11,25 +11,11 @@
 #include "program/fitting.h"
 #include "program/layout.h"
 #include "program/operator.h"
-#include "program/text.h"
 #include "reducer/stand_ins.h"
 #include "support/text.h"
 
 namespace torchrift {
 namespace {
-
-// Stored, and part of findings' ids.
-constexpr const char* kWrite = "an in-place write";
-constexpr const char* kMetadataWrite = "an in-place view";
-constexpr const char* kAliasedInputs = "aliased inputs";
-constexpr const char* kViewInput = "a view as input";
-constexpr const char* kDynamic = "dynamic shapes";
-constexpr const char* kSecondCall = "a second call";
-constexpr const char* kNumber = "a number argument";
-constexpr const char* kEmpty = "an empty tensor";
-constexpr const char* kState = "state";
-constexpr const char* kAssignment = "an assignment";
-constexpr const char* kAutograd = "autograd";
 
 /// `div(rounding_mode)`: an optional argument often has a code path of its own.
 std::string token_of(const Statement& statement) {
@@ -40,38 +26,51 @@ std::string token_of(const Statement& statement) {
   return statement.op->name + (keywords.empty() ? "" : fmt::format("({})", join(keywords, ", ")));
 }
 
-bool has(const std::vector<std::string>& traits, const char* trait) {
-  return std::ranges::find(traits, trait) != traits.end();
+Trait trait_of(Change::What change) {
+  switch (change) {
+    case Change::What::Strides:
+      return Trait::Restride;
+    case Change::What::DType:
+      return Trait::Convert;
+    case Change::What::Rebind:
+      return Trait::Rebind;
+    case Change::What::Optimize:
+      return Trait::Optimize;
+    case Change::What::Load:
+      break;
+  }
+  return Trait::Load;
 }
 
-std::vector<std::string> traits_of(const Program& program) {
-  std::set<std::string> traits;
+std::vector<Trait> traits_of(const Program& program) {
+  std::set<Trait> traits;
   for (const Statement& statement : program.body) {
-    if (assigns(statement)) traits.insert(kAssignment);
+    if (assigns(statement)) traits.insert(Trait::Assignment);
     if (statement.writes() && !assigns(statement))
-      traits.insert(statement.op->category == Category::View ? kMetadataWrite : kWrite);
-    if (!statement.writes() && element_count(statement.type.shape) == 0) traits.insert(kEmpty);
+      traits.insert(statement.op->category == Category::View ? Trait::MetadataWrite : Trait::Write);
+    if (!statement.writes() && element_count(statement.type.shape) == 0)
+      traits.insert(Trait::EmptyTensor);
   }
-  if (has_aliased_parameters(program)) traits.insert(kAliasedInputs);
+  if (has_aliased_parameters(program)) traits.insert(Trait::AliasedInputs);
   for (const ValueId parameter : program.parameters()) {
-    if (program.find_input(parameter) == nullptr) traits.insert(kViewInput);
-    if (program.type_of(parameter).is_number) traits.insert(kNumber);
-    if (element_count(program.type_of(parameter).shape) == 0) traits.insert(kEmpty);
+    if (program.find_input(parameter) == nullptr) traits.insert(Trait::ViewInput);
+    if (program.type_of(parameter).is_number) traits.insert(Trait::NumberArgument);
+    if (element_count(program.type_of(parameter).shape) == 0) traits.insert(Trait::EmptyTensor);
   }
-  if (traits.contains(kAliasedInputs)) traits.erase(kViewInput);
+  if (traits.contains(Trait::AliasedInputs)) traits.erase(Trait::ViewInput);
   for (const std::string& option : program.options)
-    traits.insert(option == "dynamic" || option == "mark_dynamic" ? kDynamic : option);
-  if (program.has_step<Resize>()) traits.insert(kDynamic);
+    traits.insert(option == "dynamic" || option == "mark_dynamic" ? Trait::DynamicShapes
+                                                                  : Trait::option(option));
+  if (program.has_step<Resize>()) traits.insert(Trait::DynamicShapes);
   for (const Dress* dress : dresses_of(program)) {
-    if (dress->slot == Slot::Access) traits.insert(kState);
-    if (!dress->is_plain || dress->slot == Slot::Block) traits.emplace(dress->name);
+    if (dress->slot == Slot::Access) traits.insert(Trait::State);
+    if (!dress->is_plain || dress->slot == Slot::Block) traits.insert(Trait::dress(dress->name));
   }
   for (const Step& step : program.scenario) {
-    if (const auto* change = std::get_if<Change>(&step))
-      traits.insert(fmt::format("{}()", kChangeNames.at(static_cast<size_t>(change->what))));
+    if (const auto* change = std::get_if<Change>(&step)) traits.insert(trait_of(change->what));
   }
-  if (std::ranges::count(program.scenario, Step(Call{})) > 1) traits.insert(kSecondCall);
-  if (std::ranges::any_of(program.inputs, &Input::requires_grad)) traits.insert(kAutograd);
+  if (std::ranges::count(program.scenario, Step(Call{})) > 1) traits.insert(Trait::SecondCall);
+  if (std::ranges::any_of(program.inputs, &Input::requires_grad)) traits.insert(Trait::Autograd);
   return {traits.begin(), traits.end()};
 }
 
@@ -111,17 +110,18 @@ void remove_operators(Program& edited, const Program& program,
 }
 
 /// Removes the rarest trait only, which leaves the most of the program in place.
-void remove_trait(Program& edited, const Program& program, const std::vector<std::string>& traits) {
-  if (std::erase_if(edited.options,
-                    [&](const std::string& option) { return has(traits, option.c_str()); }) > 0)
+void remove_trait(Program& edited, const Program& program, const Essentials& essentials) {
+  if (std::erase_if(edited.options, [&](const std::string& option) {
+        return essentials.has(Trait::option(option));
+      }) > 0)
     return;
-  if (has(traits, kMetadataWrite)) {
+  if (essentials.has(Trait::MetadataWrite)) {
     std::erase_if(edited.body, [](const Statement& statement) {
       return statement.writes() && statement.op->category == Category::View;
     });
-  } else if (has(traits, kAliasedInputs) || has(traits, kViewInput)) {
+  } else if (essentials.has(Trait::AliasedInputs) || essentials.has(Trait::ViewInput)) {
     for (const Statement& statement : program.setup) cut_out(edited, program, statement, false);
-  } else if (has(traits, kNumber)) {
+  } else if (essentials.has(Trait::NumberArgument)) {
     for (const Input& input : program.inputs) {
       if (input.type.is_number) replace_uses(edited, input.id, input.arguments[0]);
     }
@@ -131,7 +131,7 @@ void remove_trait(Program& edited, const Program& program, const std::vector<std
 }  // namespace
 
 Essentials essentials_of(const Program& program) {
-  const std::vector<std::string> traits = traits_of(program);
+  const std::vector<Trait> traits = traits_of(program);
   std::set<std::string> particular;
   std::set<std::string> all;
   for (const Statement& statement : program.body) {
@@ -159,12 +159,12 @@ std::vector<std::string> notable_dtypes(const Program& program) {
 std::optional<Program> without_essentials(const Program& program, const Essentials& essentials) {
   Program edited = program;
   const auto is_essential = [&](const Dress& dress) {
-    return std::ranges::count(essentials.traits, dress.name) > 0;
+    return essentials.has(Trait::dress(dress.name));
   };
   if (std::ranges::any_of(dresses(), is_essential)) {
     take_off(edited, is_essential);
   } else if (essentials.operators.empty()) {
-    remove_trait(edited, program, essentials.traits);
+    remove_trait(edited, program, essentials);
   } else {
     remove_operators(edited, program, essentials.operators);
   }

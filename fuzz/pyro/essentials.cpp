@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <utility>
+#include <variant>
 
 #include "program/pyro/edit.h"
 #include "program/pyro/forms.h"
@@ -12,9 +13,8 @@ namespace torchrift::pyro {
 namespace {
 
 struct Part {
-  /// Stored, and part of findings' ids.
-  std::string name;
-  bool is_trait = false;
+  /// A construct's name, which is stored and part of findings' ids, or a trait.
+  std::variant<std::string, Trait> what;
   /// A model has the part when this changes it.
   std::function<Model(Model)> remove;
 };
@@ -90,7 +90,7 @@ Model without_shared_chains(Model model) {
 }
 
 Part law_part(Law law) {
-  return {std::string(kLawNames.at(static_cast<size_t>(law))), false, on_sites([law](Site& site) {
+  return {std::string(kLawNames.at(static_cast<size_t>(law))), on_sites([law](Site& site) {
             if (site.law != law) return;
             site.law = site.is_discrete() ? Law::Categorical : Law::Normal;
             if (!site.is_discrete()) site.size = 2;
@@ -100,32 +100,35 @@ Part law_part(Law law) {
 /// The rarest first.
 const std::vector<Part>& parts() {
   static const std::vector<Part> kParts{
-      {"sequential model enumeration", true,
+      {Trait::SequentialModelEnumeration,
        replacing({Inference::SummedInSequence}, Inference::Summed)},
-      {"a site with one value", true,
-       on_sites([](Site& site) { site.size = std::max(site.size, 2); })},
-      {"expand", false, on_sites([](Site& site) { site.expands = false; })},
+      {Trait::OneValueSite, on_sites([](Site& site) { site.size = std::max(site.size, 2); })},
+      {"expand", on_sites([](Site& site) { site.expands = false; })},
       law_part(Law::Binomial),
       law_part(Law::OneHot),
       law_part(Law::Dirichlet),
       law_part(Law::Bernoulli),
-      {"Vindex", false, on_sites([](Site& site) { site.uses_vindex = false; })},
-      {"mask", false, dropping(Scope::Kind::Mask)},
-      {"scale", false, dropping(Scope::Kind::Scale)},
-      {"subsample", false, without_subsamples},
-      {"keep", false, on_scopes([](Scope& scope) { scope.keep = false; })},
-      {"enumeration outside markov", true, without_enumeration_outside_markov},
-      {"a chain that both sides enumerate", true, without_shared_chains},
-      {"markov", false, without_markov},
-      {"sequential enumeration", true, replacing({Inference::Sequential}, Inference::Parallel)},
-      {"plate", false, dropping(Scope::Kind::Plate)},
+      {"Vindex", on_sites([](Site& site) { site.uses_vindex = false; })},
+      {"mask", dropping(Scope::Kind::Mask)},
+      {"scale", dropping(Scope::Kind::Scale)},
+      {"subsample", without_subsamples},
+      {"keep", on_scopes([](Scope& scope) { scope.keep = false; })},
+      {Trait::EnumerationOutsideMarkov, without_enumeration_outside_markov},
+      {Trait::SharedChain, without_shared_chains},
+      {"markov", without_markov},
+      {Trait::SequentialEnumeration, replacing({Inference::Sequential}, Inference::Parallel)},
+      {"plate", dropping(Scope::Kind::Plate)},
       // Not by side: a fault that shows on both would be two findings.
-      {"enumeration", true,
-       replacing({Inference::Parallel, Inference::Sequential, Inference::Summed,
-                  Inference::SummedInSequence},
-                 Inference::Drawn)},
+      {Trait::Enumeration, replacing({Inference::Parallel, Inference::Sequential, Inference::Summed,
+                                      Inference::SummedInSequence},
+                                     Inference::Drawn)},
   };
   return kParts;
+}
+
+bool is_among(const Part& part, const Essentials& essentials) {
+  if (const auto* trait = std::get_if<Trait>(&part.what)) return essentials.has(*trait);
+  return std::ranges::count(essentials.operators, std::get<std::string>(part.what)) > 0;
 }
 
 }  // namespace
@@ -133,8 +136,12 @@ const std::vector<Part>& parts() {
 Essentials essentials_of(const Model& model) {
   Essentials essentials;
   for (const Part& part : parts()) {
-    if (part.remove(model) != model)
-      (part.is_trait ? essentials.traits : essentials.operators).push_back(part.name);
+    if (part.remove(model) == model) continue;
+    if (const auto* trait = std::get_if<Trait>(&part.what)) {
+      essentials.traits.push_back(*trait);
+    } else {
+      essentials.operators.push_back(std::get<std::string>(part.what));
+    }
   }
   std::ranges::sort(essentials.operators);
   std::ranges::sort(essentials.traits);
@@ -143,9 +150,7 @@ Essentials essentials_of(const Model& model) {
 
 std::optional<Model> without_essentials(const Model& model, const Essentials& essentials) {
   for (const Part& part : parts()) {
-    if (std::ranges::count(part.is_trait ? essentials.traits : essentials.operators, part.name) ==
-        0)
-      continue;
+    if (!is_among(part, essentials)) continue;
     Model rest = tidied(part.remove(model));
     if (is_valid(rest)) return rest;
   }

@@ -9,7 +9,6 @@
 #include "fuzz/cause.h"
 #include "fuzz/scripts/reduction.h"
 #include "fuzz/scripts/stages.h"
-#include "support/text.h"
 
 namespace torchrift::scripts {
 namespace {
@@ -17,8 +16,6 @@ namespace {
 /// Counts and not seconds, so that one script always gets one id.
 constexpr int64_t kCheapQueries = 60;
 constexpr int64_t kCodegenQueries = 6;
-/// No generated program has it, so no campaign takes its cases for a script's.
-constexpr const char* kTrait = "a user's script";
 
 /// `__imul__` is `mul_`, as the operator table has it.
 std::string operator_name(std::string method) {
@@ -67,14 +64,13 @@ bool has_same_cause(const Finding& known, Symptom symptom,
 Finding finding_of(const Report& report, const ReducedScript& reduced,
                    const std::vector<std::string>& operators) {
   // Without a telling operator, only the reduced script itself says what the cause is.
-  Essentials essentials{operators, {kTrait}};
-  if (telling(operators).empty())
-    essentials.traits.push_back(fmt::format("{:x}", stable_hash(reduced.bare)));
+  Essentials essentials{operators, {Trait::UsersScript}};
+  if (telling(operators).empty()) essentials.traits.push_back(Trait::script(reduced.bare));
   Finding finding = name_finding(kFamily, report.symptom, essentials, {});
   essentials.traits = {};
   essentials.operators.resize(std::min<size_t>(operators.size(), 6));
   finding.title = name_finding(kFamily, report.symptom, essentials, {}).title;
-  finding.essentials.traits = {kTrait};
+  finding.essentials.traits = {Trait::UsersScript};
   finding.detail = report.detail;
   finding.step = report.difference.verdict.evidence.step;
   finding.expression = report.difference.verdict.evidence.name;

@@ -61,6 +61,19 @@ TEST_F(StoreTest, KeepsOneFindingACauseWithItsCount) {
   EXPECT_EQ(SQLite::Database(path).execAndGet("PRAGMA journal_mode").getString(), "wal");
 }
 
+TEST_F(StoreTest, KeepsTraitsByKeyWhetherItKnowsThemOrNot) {
+  const Finding finding{.id = "abc",
+                        .essentials = {{"add"}, {Trait::from_key("a later trait"), Trait::Write}}};
+  Store store = open();
+  const int64_t campaign = store.begin_campaign("fuzz", store.target_id({}), {});
+  store.add_finding(store.add_case(campaign, {}, std::nullopt), finding, {});
+  EXPECT_EQ(store.database().execAndGet("SELECT essentials FROM findings").getString(),
+            R"({"operators":["add"],"traits":["a later trait","an in-place write"]})");
+  const Essentials read = store.finding("abc").essentials;
+  EXPECT_EQ(read, finding.essentials);
+  EXPECT_EQ(read.traits.at(0).words(), "a later trait");
+}
+
 TEST_F(StoreTest, FeaturesBelongToTheirTarget) {
   Store store = open();
   const int64_t old_target = store.target_id({.torch_version = "1"});

@@ -82,7 +82,7 @@ TEST(Steering, MostlyTakesOutAKnownCauseAndNothingElse) {
   int whole = 0;
   for (int i = 0; i < 100; ++i) {
     const std::set<Part> parts =
-        steered_away(program, {{{"cos"}}, {{"exp"}, {"autograd"}}}, rng)->parts();
+        steered_away(program, {{{"cos"}}, {{"exp"}, {Trait::Autograd}}}, rng)->parts();
     whole += parts.contains({"operator", "cos"}) ? 1 : 0;
     EXPECT_TRUE(parts.contains({"operator", "sin"}) && parts.contains({"operator", "exp"}));
   }

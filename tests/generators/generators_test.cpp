@@ -45,7 +45,7 @@ TEST(Generators, ASeedGivesTheSamePrograms) {
 TEST(Generators, ReachEveryDTypeSizeAndTrait) {
   std::set<DType> dtypes;
   std::set<int64_t> sizes;
-  std::set<std::string> traits;
+  std::set<Trait> traits;
   bool has_scalar = false;
   for (const Program& program : many_programs()) {
     for (const Input& input : program.inputs) {
@@ -53,15 +53,15 @@ TEST(Generators, ReachEveryDTypeSizeAndTrait) {
       sizes.insert(input.type.shape.begin(), input.type.shape.end());
       has_scalar |= !input.type.is_number && input.type.shape.empty();
     }
-    for (const std::string& trait : essentials_of(program).traits) traits.insert(trait);
+    for (const Trait& trait : essentials_of(program).traits) traits.insert(trait);
   }
   EXPECT_EQ(dtypes.size(), kAllDTypes.size());
   EXPECT_TRUE(has_scalar);
   for (const int64_t size : {0, 1, 7, 8, 9, 15, 16, 17, 20, 31, 33, 45, 65})
     EXPECT_TRUE(sizes.contains(size)) << size;
-  for (const char* trait : {"aliased inputs", "a view as input", "an in-place write",
-                            "dynamic shapes", "a second call", "autograd"}) {
-    EXPECT_TRUE(traits.contains(trait)) << trait;
+  for (const Trait trait : {Trait::AliasedInputs, Trait::ViewInput, Trait::Write,
+                            Trait::DynamicShapes, Trait::SecondCall, Trait::Autograd}) {
+    EXPECT_TRUE(traits.contains(trait)) << trait.key();
   }
 }
 

@@ -104,7 +104,7 @@ TEST(ModelReducer, AsksOnlyAboutValidModelsAndEndsAtOneForm) {
                                                         "site law=Categorical is=parallel in=0\n"));
     const Essentials essentials = essentials_of(small);
     EXPECT_THAT(essentials.operators, ElementsAre("mask"));
-    EXPECT_THAT(essentials.traits, ElementsAre("enumeration"));
+    EXPECT_THAT(essentials.traits, ElementsAre(Trait::Enumeration));
     EXPECT_FALSE(masks_an_enumerated_site(without_essentials(start, essentials).value()));
   }
   EXPECT_GT(reduced, 10);
