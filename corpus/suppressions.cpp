@@ -14,8 +14,11 @@
 namespace torchrift {
 namespace {
 
-/// The matcher recurses on each character.
-constexpr size_t kLongestField = 2000;
+/// A title that is copied from a web page can have no-break spaces.
+std::string with_plain_spaces(const std::string& text) {
+  static const Pattern kNoBreak("\u00A0|\u202F");
+  return kNoBreak.replace_all(text, " ");
+}
 
 std::map<std::string, std::string> fields_of(const Finding& finding) {
   return {{"id", finding.id},
@@ -27,7 +30,7 @@ std::map<std::string, std::string> fields_of(const Finding& finding) {
 }
 
 Suppression read_entry(const toml::table& entry) {
-  Suppression suppression;
+  Suppression suppression{.place = place_of(entry)};
   for (const auto& [key, value] : entry) {
     const std::string name(key.str());
     const std::string text = value.value_or("");
@@ -43,8 +46,8 @@ Suppression read_entry(const toml::table& entry) {
                                 name));
     } else {
       try {
-        suppression.patterns.emplace(name, name == "id" ? "^" + text : text);
-      } catch (const std::regex_error& error) {
+        suppression.patterns.emplace(name, with_plain_spaces(name == "id" ? "^" + text : text));
+      } catch (const UserError& error) {
         reject(value, fmt::format("{} is not a regular expression: {}", name, error.what()));
       }
     }
@@ -71,11 +74,17 @@ Suppressions::Suppressions(const std::filesystem::path& file) {
 std::filesystem::path Suppressions::shipped_file() { return shared_folder() / "known_issues.toml"; }
 
 const Suppression* Suppressions::match(const Finding& finding) const {
-  const auto fields = fields_of(finding);
+  auto fields = fields_of(finding);
+  for (auto& [name, text] : fields) text = with_plain_spaces(text);
   const auto found = std::ranges::find_if(entries_, [&](const Suppression& entry) {
-    return std::ranges::all_of(entry.patterns, [&](const auto& pattern) {
-      return std::regex_search(fields.at(pattern.first).substr(0, kLongestField), pattern.second);
-    });
+    try {
+      return std::ranges::all_of(entry.patterns, [&](const auto& pattern) {
+        return pattern.second.occurs_in(fields.at(pattern.first));
+      });
+    } catch (const UserError& error) {
+      throw UserError(
+          fmt::format("{}: {}; avoid a repeat inside a repeat", entry.place, error.what()));
+    }
   });
   return found == entries_.end() ? nullptr : &*found;
 }

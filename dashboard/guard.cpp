@@ -1,13 +1,10 @@
 #include "dashboard/guard.h"
 
-#include <regex>
-
 #include "dashboard/api.h"
+#include "support/pattern.h"
 
 namespace torchrift::dashboard {
 namespace {
-
-constexpr size_t kLongestHost = 300;
 
 /// In a time that does not tell how much of it was right.
 bool matches(const std::string& given, const std::string& secret) {
@@ -20,9 +17,8 @@ bool matches(const std::string& given, const std::string& secret) {
 }  // namespace
 
 bool is_loopback(const std::string& host) {
-  static const std::regex kLoopback(R"(::1|(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?)",
-                                    std::regex::icase);
-  return host.size() < kLongestHost && std::regex_match(host, kLoopback);
+  static const Pattern kLoopback(R"(::1|((?i:localhost)|127(\.\d{1,3}){3}|\[::1\])(:\d+)?)");
+  return kLoopback.match(host).has_value();
 }
 
 void admit(const Credentials& request, const std::string& token) {

@@ -1,9 +1,9 @@
 #include "oracles/scrub.h"
 
-#include <regex>
 #include <utility>
 #include <vector>
 
+#include "support/pattern.h"
 #include "support/text.h"
 
 namespace torchrift {
@@ -19,34 +19,33 @@ std::string headline(std::string_view message) {
 }
 
 std::string scrub(std::string_view message) {
-  static const std::vector<std::pair<std::regex, const char*>> kRules{
-      {std::regex("‘|’"), "'"},
-      {std::regex(R"( \{aka [^}]*\})"), ""},
-      {std::regex(R"((Functional|Fake)?Tensor\(.*|\[(torch\.\w+Tensor|(CPU|CUDA)\w+Type) .*)"),
+  static const std::vector<std::pair<Pattern, const char*>> kRules{
+      {Pattern("‘|’"), "'"},
+      {Pattern(R"( \{aka [^}]*\})"), ""},
+      {Pattern(R"((Functional|Fake)?Tensor\(.*|\[(torch\.\w+Tensor|(CPU|CUDA)\w+Type) .*)"),
        "Tensor"},
       // A failed assertion is known by its place. The operator that led there varies.
-      {std::regex(
+      {Pattern(
            R"re((INTERNAL ASSERT FAILED) at "(?:[^"]*/)?([^"/]+)":\d+, please report a bug to PyTorch\.)re"),
        "$1 in $2:"},
-      {std::regex(R"((INTERNAL ASSERT FAILED.*?)\b(aten|prim)::.*)"), "$1OP"},
-      {std::regex(R"((/[\w.+-]+){2,})"), "PATH"},
-      {std::regex(R"(<[^<>]*>)"), "#"},
-      {std::regex("(recursion depth exceeded).*"), "$1"},
+      {Pattern(R"((INTERNAL ASSERT FAILED.*?)\b(aten|prim)::.*)"), "$1OP"},
+      {Pattern(R"((/[\w.+-]+){2,})"), "PATH"},
+      {Pattern(R"(<[^<>]*>)"), "#"},
+      {Pattern("(recursion depth exceeded).*"), "$1"},
       // The names that the emitter gives to modules and state, and Dynamo's ways to them.
-      {std::regex(R"(\b[LG]\['.*|\b[lL]_(self|block|layer|[xyzwuv])_\w*)"), "NAME"},
-      {std::regex(R"(\b_?(Model|[Bb]lock|layer|program|[Ss]tep|[wn])\d*\b)"), "NAME"},
-      {std::regex(
+      {Pattern(R"(\b[LG]\['.*|\b[lL]_(self|block|layer|[xyzwuv])_\w*)"), "NAME"},
+      {Pattern(R"(\b_?(Model|[Bb]lock|layer|program|[Ss]tep|[wn])\d*\b)"), "NAME"},
+      {Pattern(
            R"(\b(torch\.|c10::)?(u?int\d+(_t)?|b?float\d*|double|bool|Bool|Byte|Char|Short|Int|Long|Half|BFloat16|Float|Double)\b)"),
        "T"},
-      {std::regex(R"(\b(0x[0-9a-f]+|[sux]\d+|ks\d+)\b)"), "N"},
-      {std::regex(R"(\b(tmp|buf|arg|op|primals_|tangents_|(in|out|in_out)_ptr)[\d_]*\d)"), "$1"},
-      {std::regex(R"(-?\b\d+(\.\d+)?(e[+-]?\d+)?\b)"), "N"},
-      {std::regex(R"((torch\.Size\()?[\[(][N, *+/-]*[\])]\)?)"), "[]"},
+      {Pattern(R"(\b(0x[0-9a-f]+|[sux]\d+|ks\d+)\b)"), "N"},
+      {Pattern(R"(\b(tmp|buf|arg|op|primals_|tangents_|(in|out|in_out)_ptr)[\d_]*\d)"), "$1"},
+      {Pattern(R"(-?\b\d+(\.\d+)?(e[+-]?\d+)?\b)"), "N"},
+      {Pattern(R"((torch\.Size\()?[\[(][N, *+/-]*[\])]\)?)"), "[]"},
   };
-  // Cut first: std::regex recurses once a character.
+  // Stored ids derive from the result, so both lengths can never change.
   std::string text = shorten(headline(message), 400);
-  for (const auto& [pattern, replacement] : kRules)
-    text = std::regex_replace(text, pattern, replacement);
+  for (const auto& [pattern, replacement] : kRules) text = pattern.replace_all(text, replacement);
   std::erase(text, '#');
   return shorten(text, 120);
 }

@@ -23,6 +23,7 @@ requirements:
     - libiconv
     - libsqlite
     - nlohmann_json
+    - pcre2
     - sqlitecpp
     - tomlplusplus
   run:

@@ -14,7 +14,7 @@ add_executable(torchrift_tests
   oracles/backends_test.cpp oracles/policy_test.cpp
   program/hazard_test.cpp program/program_test.cpp
   reducer/reduce_test.cpp
-  support/support_test.cpp)
+  support/pattern_test.cpp support/support_test.cpp)
 target_sources(torchrift_tests PRIVATE
   flow/flow_test.cpp flow/routes_test.cpp
   pyro/exact_test.cpp pyro/model_test.cpp pyro/routes_test.cpp)

@@ -33,6 +33,9 @@ def test_a_configured_campaign_writes_its_pages(first_night):
         (b"time = 1m", "torchrift.toml, line 1"),
         (b'time = "1m"\ncases = 1', "not both"),
         ("jobs = 1".encode("utf-16"), "not UTF-8"),
+        (b"jobs = 1\rcases = 1\r", "end in CR alone"),
+        (b"```toml\njobs = 1\n```", "line 1: this is a Markdown code fence"),
+        ("jobs\u00a0= 1".encode(), "line 1: this line has a no-break space"),
     ],
 )
 def test_a_bad_configuration_names_its_line(torchrift, content, cause):
