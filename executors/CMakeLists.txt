@@ -15,6 +15,14 @@ target_sources(executors PRIVATE interpreter.cpp sandbox.cpp script_worker.cpp)
 target_include_directories(executors SYSTEM PRIVATE ${TORCH_INCLUDE_DIR})
 target_link_libraries(executors PRIVATE ${TORCH_CPU_LIBRARY} ${C10_LIBRARY})
 
+# The sandbox's first process. It brings its C++ library, since the sandbox may hide ours.
+add_executable(torchrift-gate sandbox_gate.cpp)
+target_link_options(torchrift-gate PRIVATE -static-libstdc++ -static-libgcc -pthread)
+set_target_properties(torchrift-gate PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/torchrift)
+install(TARGETS torchrift-gate RUNTIME DESTINATION ${TORCHRIFT_HOME}/share/torchrift)
+add_dependencies(executors torchrift-gate)
+
 torchrift_share(worker)
 set_source_files_properties(interpreter.cpp PROPERTIES
   COMPILE_DEFINITIONS TORCHRIFT_DEFAULT_PYTHON="${Python_EXECUTABLE}")
