@@ -66,7 +66,8 @@ class Bundler {
     const std::filesystem::path path = worker_.settings().folder / (relative + ".py");
     if (!std::filesystem::is_regular_file(path)) return false;
     if (!taken_.insert(module_name).second) return true;
-    std::optional<Node> sibling = worker_.parse(decode(read_bytes(path), path)).module;
+    const std::string text = decode(read_bytes(path), path, worker_.settings().python);
+    std::optional<Node> sibling = worker_.parse(text).module;
     if (!sibling) return false;
     bundle(*sibling);
     for (const Node& statement : sibling->all("body")) {
