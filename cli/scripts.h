@@ -2,10 +2,12 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "cli/commands.h"
 #include "corpus/store.h"
 #include "executors/script_worker.h"
+#include "support/files.h"
 
 /// What `check` and `reduce` share for users' scripts.
 namespace torchrift::cli {
@@ -13,6 +15,10 @@ namespace torchrift::cli {
 /// A script as Python can run it, and a worker that is set up for it.
 struct LoadedScript {
   std::string text;
+  /// Where the input had two readings, which was taken. Loading prints them on standard error.
+  std::vector<std::string> notes;
+  /// The script's folder, if the input brings files of its own.
+  std::unique_ptr<TemporaryFolder> folder;
   std::unique_ptr<ScriptWorker> worker;
 };
 

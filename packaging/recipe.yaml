@@ -18,9 +18,9 @@ requirements:
     - scikit-build-core
     - pybind11 3.0.*
     - cli11
+    - cmark-gfm
     - cpp-httplib
     - fmt
-    - libiconv
     - libsqlite
     - nlohmann_json
     - pcre2

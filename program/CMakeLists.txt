@@ -17,7 +17,11 @@ target_sources(program PRIVATE
   pyro/text.cpp)
 
 # Users' scripts.
-find_package(Iconv REQUIRED)
+find_path(CMARK_GFM_INCLUDE_DIR cmark-gfm.h REQUIRED)
+find_library(CMARK_GFM_LIBRARY cmark-gfm REQUIRED)
 target_sources(program PRIVATE
-  source/decoding.cpp source/reading.cpp source/scopes.cpp source/tree.cpp)
-target_link_libraries(program PRIVATE Iconv::Iconv)
+  source/choice.cpp source/decoding.cpp source/issue.cpp source/lines.cpp source/markdown.cpp
+  source/notebook.cpp source/reading.cpp source/scopes.cpp source/session.cpp source/shell.cpp
+  source/snippets.cpp source/tree.cpp)
+target_include_directories(program SYSTEM PRIVATE ${CMARK_GFM_INCLUDE_DIR})
+target_link_libraries(program PRIVATE ${CMARK_GFM_LIBRARY})

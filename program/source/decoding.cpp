@@ -2,86 +2,45 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <iconv.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 #include <cerrno>
 #include <cstring>
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/process.h"
 #include "support/text.h"
 
 namespace torchrift::source {
 namespace {
 
-using namespace std::string_view_literals;
+constexpr double kDecoderSeconds = 30;
+constexpr int kNotText = 65;
 
-struct Mark {
-  std::string_view bytes;
-  const char* encoding;
-};
-
-// UTF-32 first: its mark starts with UTF-16's.
-constexpr auto kMarks = std::to_array<Mark>({{"\xFF\xFE\0\0"sv, "UTF-32LE"},
-                                             {"\0\0\xFE\xFF"sv, "UTF-32BE"},
-                                             {"\xFF\xFE", "UTF-16LE"},
-                                             {"\xFE\xFF", "UTF-16BE"},
-                                             {"\xEF\xBB\xBF", "UTF-8"}});
-
-/// From a `coding:` comment in the first two lines, as iconv spells it.
-std::string declared_encoding(const std::string& bytes) {
-  std::vector<std::string> lines = split_lines(bytes.substr(0, 1000));
-  lines.resize(2);
-  for (const std::string& line : lines) {
-    const size_t at = std::min(line.find("coding:"), line.find("coding="));
-    if (!trim(line).starts_with('#') || at == std::string::npos) continue;
-    std::string name = trim(line.substr(at + "coding:"sv.size()));
-    name.erase(
-        std::ranges::find_if(
-            name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '_'; }),
-        name.end());
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
-    if (name.starts_with("UTF")) return "UTF-8";
-    if (name.starts_with("LATIN")) std::erase_if(name, [](char c) { return c == '-' || c == '_'; });
-    return name;
-  }
-  return "UTF-8";
-}
-
-std::string take_encoding(std::string& bytes) {
-  for (const Mark& mark : kMarks) {
-    if (!bytes.starts_with(mark.bytes)) continue;
-    bytes.erase(0, mark.bytes.size());
-    return mark.encoding;
-  }
-  // Code is mostly ASCII, so in UTF-16 most of every other byte is zero.
-  std::array<size_t, 2> zeros{};
-  for (size_t i = 0; i < bytes.size(); ++i) zeros.at(i % 2) += bytes[i] == 0 ? 1 : 0;
-  if (std::max(zeros[0], zeros[1]) * 4 > bytes.size() + 8 * std::min(zeros[0], zeros[1]))
-    return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
-  return declared_encoding(bytes);
-}
-
-/// Stops at the first invalid byte, and leaves it and the rest in `bytes`.
-std::string convert(std::string& bytes, const std::string& encoding, const std::string& label) {
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<intptr_t>(converter) == -1)
-    throw UserError(fmt::format("{} declares the unknown encoding {}", label, encoding));
-  std::string text(bytes.size() * 4, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  size_t unread = bytes.size();
-  size_t room = text.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  text.resize(text.size() - room);
-  bytes.erase(0, bytes.size() - unread);
-  return text;
-}
+// `json` knows Unicode's encodings, and `tokenize` Python's declaration. A heading such as
+// "# Positional encoding: wrong" declares none.
+constexpr const char* kDecoder = R"(
+import contextlib, json, pathlib, sys, tokenize
+data = pathlib.Path(sys.argv[1]).read_bytes()
+encoding = json.detect_encoding(data)
+if encoding == "utf-8":
+    lines = data[:1000].decode("ascii", "ignore").encode().splitlines(True)
+    with contextlib.suppress(SyntaxError):
+        encoding, _ = tokenize.detect_encoding(iter(lines).__next__)
+try:
+    text = data.decode(encoding).encode()
+except UnicodeDecodeError as error:
+    line = error.object[: error.start].decode(encoding, "ignore").count("\n") + 1
+    cause = f"line {line}: the byte 0x{error.object[error.start]:02X} is not {encoding.upper()}"
+    print("it is a binary file" if b"\0\0" in data else cause + "; save the file as UTF-8")
+    sys.exit(65)
+except (LookupError, UnicodeError):
+    print(f"it is not {encoding.upper()} text; save the file as UTF-8")
+    sys.exit(65)
+pathlib.Path(sys.argv[2]).write_bytes(text)
+)";
 
 }  // namespace
 
@@ -99,28 +58,23 @@ std::string read_bytes(const std::string& path) {
   throw UserError(fmt::format("{} is larger than the limit of {} MiB", path, kLargestFile >> 20));
 }
 
-std::string decode(std::string bytes, const std::string& label) {
-  const std::string encoding = take_encoding(bytes);
-  const std::string converted = convert(bytes, encoding, label);
-  const bool is_wide = encoding.starts_with("UTF-16") || encoding.starts_with("UTF-32");
-  if (converted.find('\0') != std::string::npos ||
-      (!is_wide && bytes.find('\0') != std::string::npos))
-    throw UserError(fmt::format("{} is a binary file, not a script", label));
-  if (!bytes.empty()) {
-    throw UserError(fmt::format("{}, line {}: the byte 0x{:02X} is not {}; save the file as UTF-8",
-                                label, std::ranges::count(converted, '\n') + 1,
-                                static_cast<unsigned char>(bytes[0]), encoding));
+std::string decode(std::string_view bytes, const std::string& label, const std::string& python) {
+  const TemporaryFolder folder;
+  const std::filesystem::path input = folder.path() / "bytes";
+  const std::filesystem::path output = folder.path() / "text";
+  write_file(input, bytes);
+  const Command decoder{.arguments = {python, "-I", "-S", "-c", kDecoder, input, output},
+                        .log = folder.path() / "log"};
+  const std::optional<ExitStatus> status = Process(decoder).wait(kDecoderSeconds);
+  if (!status) throw UserError(label + " takes too long to decode; save the file as UTF-8");
+  const std::string said = printable(last_line(read_tail(decoder.log, 1000)));
+  if (status->code == kNotText)
+    throw UserError(fmt::format("{}{} {}", label, said.starts_with("line") ? "," : ":", said));
+  if (!status->succeeded() || !std::filesystem::exists(output)) {
+    throw UserError(fmt::format("'{}' is not a working Python: {}", python,
+                                said.empty() ? "it ended with " + status->describe() : said));
   }
-  std::string text;
-  for (size_t i = 0; i < converted.size(); ++i) {
-    const bool ends_line = converted[i] == '\r';
-    // A file that went through a text-mode copy twice ends its lines in \r\r\n.
-    const size_t next = ends_line ? converted.find_first_not_of('\r', i) : i;
-    if (ends_line && next != std::string::npos && converted[next] == '\n') i = next;
-    text += ends_line ? '\n' : converted[i];
-  }
-  if (text.ends_with('\x1A')) text.pop_back();  // DOS's end of file
-  return text;
+  return read_tail(output, std::filesystem::file_size(output));
 }
 
 }  // namespace torchrift::source

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 namespace torchrift::source {
 
@@ -12,8 +13,9 @@ inline constexpr size_t kLargestScript = size_t{1} << 20;
 /// The bytes of a file, or of standard input for "-". Throws UserError.
 std::string read_bytes(const std::string& path);
 
-/// UTF-8 with `\n` line ends, from UTF-8, UTF-16, UTF-32 or the encoding that the file declares.
-/// Throws UserError, with `label` for the file, for what is not text.
-std::string decode(std::string bytes, const std::string& label);
+/// UTF-8, from UTF-8, UTF-16, UTF-32 or the encoding that the file declares, as the standard
+/// library of the interpreter at `python` decodes it. Throws UserError, with `label` for the file,
+/// for what is not text.
+std::string decode(std::string_view bytes, const std::string& label, const std::string& python);
 
 }  // namespace torchrift::source

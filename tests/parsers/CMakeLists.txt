@@ -5,12 +5,17 @@ function(parser_fuzzer name)
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.cpp ${parsers})
   target_compile_options(fuzz_${name} PRIVATE -O0 ${sanitizers})
   target_link_options(fuzz_${name} PRIVATE ${sanitizers})
-  target_link_libraries(fuzz_${name} PRIVATE program observations Iconv::Iconv)
+  target_link_libraries(fuzz_${name} PRIVATE program observations)
 endfunction()
 
-find_package(Iconv REQUIRED)
 parser_fuzzer(program_text
   program/parse.cpp program/print.cpp program/records.cpp program/flow/text.cpp
   program/flow/types.cpp program/pyro/rules.cpp program/pyro/text.cpp)
 parser_fuzzer(worker_frames observations/wire.cpp support/channel.cpp support/dtype.cpp)
-parser_fuzzer(report_input program/source/decoding.cpp program/source/reading.cpp support/text.cpp)
+parser_fuzzer(report_input
+  program/source/choice.cpp program/source/issue.cpp program/source/lines.cpp
+  program/source/markdown.cpp program/source/notebook.cpp program/source/reading.cpp
+  program/source/session.cpp program/source/shell.cpp program/source/snippets.cpp
+  support/pattern.cpp support/text.cpp)
+target_include_directories(fuzz_report_input SYSTEM PRIVATE
+  ${CMARK_GFM_INCLUDE_DIR} ${PCRE2_INCLUDE_DIR})

@@ -1,8 +1,7 @@
-// Any file is either refused with a UserError, or gives a script.
+// Any text is either refused with a UserError, or gives a script.
 
 #include <cstdint>
 
-#include "program/source/decoding.h"
 #include "program/source/reading.h"
 #include "support/error.h"
 
@@ -16,8 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
                          .line = static_cast<int>(text.size() % 7)};
   };
   try {
-    const std::string text = source::decode({reinterpret_cast<const char*>(data), size}, "input");
-    source::moved_to_cpu(source::extract_python(text, "input", parse));
+    const std::string text(reinterpret_cast<const char*>(data), size);
+    source::moved_to_cpu(source::read_report(text, "input", parse).script);
   } catch (const UserError&) {
     return 0;
   }

@@ -14,10 +14,12 @@ using test::script_worker;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-std::string read(const std::string& bytes) {
-  return extract_python(decode(bytes, "f"), "f",
-                        [](auto& text) { return script_worker().parse(text); });
+Reading reading_of(const std::string& bytes) {
+  return read_report(decode(bytes, "f", script_worker().settings().python), "f",
+                     [](auto& text) { return script_worker().parse(text); });
 }
+
+std::string read(const std::string& bytes) { return reading_of(bytes).script; }
 
 std::string meaning(const std::string& script) {
   return script_worker().render(script_worker().parse(script).module.value());
@@ -64,6 +66,19 @@ TEST(Reading, EveryFormMeansTheSame) {
   }
 }
 
+TEST(Reading, EncodingsAreThoseOfUnicodeAndOfPython) {
+  const std::string script = "x = 'é'\n";
+  EXPECT_EQ(read("\xFF\xFE\0\0x\0\0\0"s), "x\n");
+  EXPECT_EQ(read("\0\0\xFE\xFF\0\0\0x"s), "x\n");
+  EXPECT_EQ(read(as_utf16(u"x = 'é'\n", true)), script);
+  EXPECT_EQ(read("# caf\xE9\r# coding: cp1252\rx = '\xE9'\r"),
+            "# café\n# coding: utf-8\n" + script);
+  EXPECT_EQ(read("\xEF\xBB\xBF# coding: latin-1\n" + script), "# coding: utf-8\n" + script);
+  EXPECT_EQ(read("x = 'é'\r\r\n\x1A"), script);
+  EXPECT_EQ(read("# Positional encoding: wrong\n```py\n" + script + "```\n"),
+            "\n\n" + script + "\n");
+}
+
 TEST(Reading, LinesKeepTheirNumbers) {
   EXPECT_EQ(read("Look:\n\n```py\nx = 1\n```\n"), "\n\n\nx = 1\n\n");
 }
@@ -100,6 +115,8 @@ TEST(Reading, CudaMovesToTheCpu) {
   EXPECT_EQ(moved_to_cpu("x = f(device='cuda:0').cuda(g()).to(\"cuda\")\ntorch.cuda.synchronize()\n"
                          "barracuda = 'cudas'\n"),
             "x = f(device='cpu').cpu().to(\"cpu\")\nNone\nbarracuda = 'cudas'\n");
+  const std::string data = "x = t([" + std::string(100'000, '1') + "])";
+  EXPECT_EQ(moved_to_cpu(data + ".cuda()\n"), data + ".cpu()\n");
 }
 
 TEST(Syntax, ATreeKeepsEveryKindOfCode) {
