@@ -5,8 +5,8 @@
 #include <set>
 #include <span>
 
-#include "fuzz/examiner.h"
 #include "fuzz/script_series.h"
+#include "subjects/examination.h"
 
 int main(int argc, char** argv) {
   using namespace torchrift;

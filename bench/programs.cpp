@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "executors/worker_client.h"
-#include "fuzz/programs/passage.h"
 #include "generators/family.h"
+#include "subjects/programs/passage.h"
 #include "support/channel.h"
 #include "support/clock.h"
 

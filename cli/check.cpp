@@ -1,13 +1,13 @@
-#include "fuzz/scripts/check.h"
+#include "check/check.h"
 
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "check/filing.h"
 #include "cli/console.h"
 #include "cli/scripts.h"
-#include "fuzz/scripts/filing.h"
 #include "support/text.h"
 
 namespace torchrift::cli {
@@ -35,6 +35,9 @@ std::string text_of(const Report& report) {
     text += fmt::format("  raised in {}\n", symptom.frame);
   if (report.is_flaky())
     text += fmt::format("  flaky: seen in {} of {} runs\n", report.showings, report.runs);
+  for (const std::string& part : report.not_compared) {
+    if (part != report.detail) text += fmt::format("  not compared: {}\n", part);
+  }
   if (!report.cure.empty()) text += report.cure + "\n";
   return text;
 }
@@ -43,7 +46,10 @@ Json json_of(const Report& report) {
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json value{{"verdict", name_of(report.result)},
              {"stage", or_null(report.symptom.stage)},
-             {"detail", report.detail}};
+             {"detail", report.detail},
+             {"not_compared", report.not_compared}};
+  if (!report.difference.verdict.evidence.name.empty())
+    value["path"] = report.difference.verdict.evidence.name;
   if (report.place.line > 0) {
     value.update({{"file", or_null(report.place.file)},
                   {"line", report.place.line},
@@ -75,6 +81,7 @@ int check(const Options& options) {
   if (!options.json) print(text_of(report));
 
   Json value = json_of(report);
+  value["reading"] = script.notes;
   if (stores && report.result == Result::Discrepancy) {
     Store store(options.database, Store::Mode::CreateIfMissing);
     const scripts::Filed filed =

@@ -14,9 +14,9 @@
 #include "cli/console.h"
 #include "cli/duration.h"
 #include "cli/outcome.h"
-#include "executors/routes.h"
-#include "executors/routes/kernel.h"
-#include "fuzz/families.h"
+#include "routes/kernel.h"
+#include "routes/routes.h"
+#include "subjects/families.h"
 #include "support/error.h"
 #include "support/text.h"
 

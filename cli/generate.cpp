@@ -5,8 +5,8 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "executors/interpreter.h"
-#include "fuzz/recording.h"
 #include "fuzz/script_series.h"
+#include "subjects/recording.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -40,7 +40,7 @@ int generate(const Options& options) {
   if (options.records_requests) {
     using Copy = std::filesystem::copy_options;
     write_file(folder / "requests.jsonl", requests);
-    std::filesystem::copy(std::filesystem::canonical(worker_folder()), folder / "worker",
+    std::filesystem::copy(std::filesystem::canonical(runtime_folder()), folder / "worker",
                           Copy::recursive | Copy::overwrite_existing);
   }
   if (options.json) {

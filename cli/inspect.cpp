@@ -10,10 +10,10 @@
 #include "cli/console.h"
 #include "corpus/store.h"
 #include "executors/builtin/machine.h"
-#include "fuzz/programs/examination.h"
-#include "fuzz/programs/subject.h"
 #include "fuzz/selection.h"
 #include "program/operator.h"
+#include "subjects/programs/examination.h"
+#include "subjects/programs/subject.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -5,8 +5,8 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "fuzz/recording.h"
 #include "fuzz/summary.h"
+#include "subjects/recording.h"
 #include "support/error.h"
 
 namespace torchrift::cli {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "check/filing.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/findings.h"
@@ -9,7 +10,6 @@
 #include "fuzz/explorer.h"
 #include "fuzz/ledger.h"
 #include "fuzz/messages.h"
-#include "fuzz/scripts/filing.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/text.h"

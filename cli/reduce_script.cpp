@@ -4,14 +4,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "check/reduction.h"
 #include "cli/console.h"
 #include "cli/outcome.h"
 #include "cli/scripts.h"
-#include "fuzz/cause.h"
-#include "fuzz/scripts/reduction.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "triage/cause.h"
 
 namespace torchrift::cli {
 namespace {
@@ -111,7 +111,7 @@ int reduce_script_finding(const Options& options, Store& store, Finding finding)
   if (is_same && outcome.reduced.is_confirmed) {
     finding.reduced = outcome.reduced.bare;
     finding.reproducer = outcome.reduced.reproducer;
-    store.replace_reproducer(finding, outcome.report->observed);
+    store.replace_reproducer(finding, outcome.report->difference.observed);
   }
   return present(options, outcome, lines_before, started);
 }

@@ -1,4 +1,4 @@
-#include "fuzz/retest.h"
+#include "triage/retest.h"
 
 #include <fmt/format.h>
 
@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/outcome.h"
 #include "corpus/finding_json.h"
+#include "fuzz/selection.h"
 #include "support/text.h"
 
 namespace torchrift::cli {
@@ -17,7 +18,7 @@ int retest(const Options& options) {
   std::vector<Finding> findings = options.words.empty() ? store.findings() : std::vector<Finding>{};
   for (const std::string& id : options.words) findings.push_back(store.finding(id));
 
-  ScriptWorker worker(retest_settings(options.campaign));
+  ScriptWorker worker(replay_settings(options.campaign));
   const Target target = worker.target();
   const int64_t campaign = store.begin_campaign("retest", store.target_id(target), Json::object());
   Json not_run = Json::object();

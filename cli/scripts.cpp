@@ -1,8 +1,8 @@
 #include "cli/scripts.h"
 
+#include "check/preparation.h"
 #include "cli/console.h"
 #include "executors/interpreter.h"
-#include "fuzz/scripts/preparation.h"
 #include "program/source/decoding.h"
 #include "support/error.h"
 

@@ -25,16 +25,16 @@ std::string index_of(size_t position, const Shape& shape) {
 }
 
 std::string element(const Snapshot& snapshot, size_t position) {
-  return snapshot.reals.empty() ? std::to_string(snapshot.integers.at(position))
-                                : fmt::format("{:.9g}", snapshot.reals.at(position));
+  return snapshot.elements.are_real() ? fmt::format("{:.9g}", snapshot.elements[position])
+                                      : std::to_string(snapshot.elements.integer(position));
 }
 
 std::string differing_values(const Finding& finding, const TensorDifference& difference) {
   const bool has_float64 = difference.float64 != nullptr;
   std::string text =
       fmt::format("{} of {} elements of {} differ.\n\n| Index | Eager | {} |{}\n|---|---|---|{}\n",
-                  difference.positions.size(), difference.eager->size(),
-                  markdown_text(finding.expression), markdown_text(finding.symptom.stage),
+                  difference.positions.size(), difference.eager->elements.size(),
+                  markdown_text(difference.eager->name), markdown_text(finding.symptom.stage),
                   has_float64 ? " float64 |" : "", has_float64 ? "---|" : "");
   for (const size_t position : std::span(difference.positions)
                                    .first(std::min(kShownElements, difference.positions.size()))) {

@@ -37,13 +37,6 @@ struct Case {
   bool is_split = false;
 };
 
-struct ObservedPair {
-  Observation eager;
-  Observation other;
-  /// The built-in executor's run in float64, where there is one.
-  Observation float64;
-};
-
 /// The parts of a reduced program that its fault needs.
 struct Essentials {
   std::vector<std::string> operators;

@@ -19,8 +19,8 @@ constexpr size_t kMostElements = 4096;
 
 /// Text, since JSON has no NaN and JavaScript no 64-bit integers.
 std::string spelled(const Snapshot& snapshot, size_t index) {
-  if (snapshot.reals.empty()) return std::to_string(snapshot.integers[index]);
-  const double value = snapshot.reals[index];
+  if (!snapshot.elements.are_real()) return std::to_string(snapshot.elements.integer(index));
+  const double value = snapshot.elements[index];
   if (std::isnan(value)) return "nan";
   return snapshot.dtype_name == "float64" ? fmt::format("{}", value)
                                           : fmt::format("{}", static_cast<float>(value));
@@ -28,7 +28,7 @@ std::string spelled(const Snapshot& snapshot, size_t index) {
 
 Json tensor_json(const Snapshot* snapshot) {
   if (snapshot == nullptr) return nullptr;
-  std::vector<std::string> values(std::min(snapshot->size(), kMostElements));
+  std::vector<std::string> values(std::min(snapshot->elements.size(), kMostElements));
   for (size_t i = 0; i < values.size(); ++i) values[i] = spelled(*snapshot, i);
   return {{"dtype", snapshot->dtype_name},
           {"shape", snapshot->shape},
@@ -41,7 +41,7 @@ Json comparison_json(const Finding& finding, const ObservedPair& observed) {
   if (!difference) return nullptr;
   std::vector<size_t> shown = difference->positions;
   std::erase_if(shown, [](size_t position) { return position >= kMostElements; });
-  return {{"expression", finding.expression},
+  return {{"expression", difference->eager->name},
           {"eager", tensor_json(difference->eager)},
           {"other", tensor_json(difference->other)},
           {"float64", tensor_json(difference->float64)},

@@ -30,7 +30,7 @@ std::string quick_compiler() {
   return find_program(fs::path(std::string(kOwnPython)).parent_path() / "clang++").value_or("");
 }
 
-fs::path worker_folder() { return shared_folder() / "worker"; }
+fs::path runtime_folder() { return shared_folder() / "runtime"; }
 
 Command interpreter_command(const std::string& python, const std::string& script,
                             const Scratch& scratch) {

@@ -16,7 +16,7 @@ std::string resolve_python(const std::string& python);
 std::string quick_compiler();
 
 /// The Python code that torchrift runs inside the target.
-std::filesystem::path worker_folder();
+std::filesystem::path runtime_folder();
 
 /// Runs `script` on one core, with its temporary files and compile caches in `scratch`.
 Command interpreter_command(const std::string& python, const std::string& script,

@@ -9,8 +9,10 @@
 #include "executors/interpreter.h"
 #include "executors/sandbox.h"
 #include "observations/wire.h"
+#include "support/clock.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "trial/instruments.h"
 
 namespace torchrift {
 
@@ -40,17 +42,8 @@ static void from_json(const Json& json, Notes& notes) {
 
 }  // namespace source
 
-static void from_json(const Json& json, ScriptStep& step) {
-  step = {json.at("label"),
-          json.at("stage"),
-          json.at("line"),
-          json.at("observation"),
-          json.at("texts"),
-          json.value("is_loose", false),
-          json.at("draws_random"),
-          json.value("makes_artifact", false),
-          json.value("rounding", 0.0),
-          json.value("excuse", "")};
+static void from_json(const Json& json, ScriptTest& test) {
+  test = {json.at("name"), json.at("call")};
 }
 // NOLINTEND(misc-use-anonymous-namespace)
 
@@ -64,20 +57,36 @@ constexpr double kServerSeconds = 600;
 constexpr size_t kLogTail = 4000;
 constexpr size_t kMostLinks = 2000;
 
-ScriptRun read_run(const Json& reply) {
+ScriptRun read_reply(const Json& reply, const fs::path& spool) {
   const Json place = reply.value("place", Json::object());
-  return {.ending = reply.at("ending"),
-          .place = {place.value("file", ""), place.value("line", 0), place.value("text", "")},
-          .steps = reply.value("steps", std::vector<ScriptStep>{}),
-          .unrecorded_calls = reply.value("unrecorded_calls", 0),
-          .stages = reply.value("stages", Texts{}),
-          .warnings = reply.value("warnings", Texts{}),
-          .draws_random = reply.value("draws_random", false),
-          .seconds = reply.at("seconds"),
-          .hazards = reply.value("hazards", Texts{}),
-          .cut_outs = reply.value("cut_outs", Texts{}),
-          .operators = reply.value("operators", Texts{}),
-          .notes = reply.value("notes", source::Notes{})};
+  ScriptRun run{read_run(reply, std::make_shared<Spool>(spool)),
+                {place.value("file", ""), place.value("line", 0), place.value("text", "")},
+                reply.value("stages", Texts{}),
+                reply.value("warnings", Texts{}),
+                reply.at("seconds")};
+  run.cut_outs = reply.value("cut_outs", Texts{});
+  run.operators = reply.value("operators", Texts{});
+  run.notes = reply.value("notes", source::Notes{});
+  run.tests = reply.value("tests", std::vector<ScriptTest>{});
+  explain_hazards(run);
+  // These throw for a name that the script has made up.
+  for (const std::string& stage : run.stages) stage_named(stage);
+  for (const RunStep& step : run.steps) {
+    if (!step.stage.empty()) stage_named(step.stage);
+  }
+  return run;
+}
+
+/// Each stage, as the runtime needs it for a run in which `last` is the last real one.
+Json stage_table(const std::string& last) {
+  const int order = last.empty() || last == kEager ? 0 : stage_named(last).in_scripts.order;
+  Json table = Json::object();
+  for (const Route* stage : script_stages()) {
+    table[stage->name] = {{"is_real", stage->in_scripts.order <= order},
+                          {"lowers_to", stage->in_scripts.lowers_to},
+                          {"backend", stage->in_scripts.backend}};
+  }
+  return table;
 }
 
 /// So that `./test.sh` and data files are found. A name that is taken stays as it is.
@@ -125,7 +134,7 @@ Command ScriptWorker::confined(Command command, const fs::path& writable) const 
   make_folder(scratch_.path() / "tmp");
   if (!settings_.is_sandboxed) return command;
   std::vector<fs::path> readable{fs::current_path(), settings_.folder,
-                                 fs::canonical(worker_folder()),
+                                 fs::canonical(runtime_folder()),
                                  fs::path(settings_.python).parent_path().parent_path(),
                                  fs::canonical(settings_.python).parent_path().parent_path()};
   const char* module_path = std::getenv("PYTHONPATH");
@@ -138,9 +147,10 @@ Command ScriptWorker::confined(Command command, const fs::path& writable) const 
 void ScriptWorker::start() {
   if (scratch_.is_full()) scratch_.clear();
   auto [channel, far_end] = Channel::open();
-  const fs::path entry = fs::canonical(worker_folder()) / "serve_scripts.py";
   Command command =
-      confined(interpreter_command(settings_.python, entry, scratch_), scratch_.path());
+      interpreter_command(settings_.python, fs::canonical(runtime_folder()), scratch_);
+  command.arguments.emplace_back("--scripts");
+  command = confined(std::move(command), scratch_.path());
   command.environment.insert(settings_.environment.begin(), settings_.environment.end());
   command.log = log();
   command.channel = far_end.number();
@@ -195,23 +205,29 @@ ScriptRun ScriptWorker::run(const std::string& text, const ScriptRequest& reques
   if (!process_) start();
   forget_graphs();
   const int64_t seconds = request.seconds > 0 ? request.seconds : settings_.seconds;
-  channel_->send({{"action", "run"},
+  const fs::path spool = scratch_.path() / "spool";
+  Json message = runtime_request(request.purpose, spool);
+  if (!request.instrument.empty()) message["instrument"]["name"] = request.instrument;
+  message.update({{"action", "run"},
                   {"source", text},
-                  {"stage", request.stage},
-                  {"matches_eager", request.matches_eager},
-                  {"instrument", request.instrument},
-                  {"probe", request.probe},
+                  {"is_watched", !request.stage.empty()},
+                  {"stages", stage_table(request.stage)},
                   {"last_step", request.last_step},
                   {"seed", request.seed},
                   {"seconds", seconds},
                   {"warm_backend", backend_of(warm_stage_)}});
+  channel_->send(message);
   Json reply;
-  const Channel::Status status =
-      channel_->receive(reply, static_cast<double>(seconds) + kServerSeconds);
-  ScriptRun run{.ending = {.outcome = Outcome::Crashed, .failure = {.type = "a garbled reply"}}};
+  const double deadline = now() + static_cast<double>(seconds) + kServerSeconds;
+  Channel::Status status = channel_->receive(reply, deadline - now());
+  while (status == Channel::Status::Received && !reply.contains("seconds")) {
+    on_progress(reply.value("calls", int64_t{0}));
+    status = channel_->receive(reply, deadline - now());
+  }
+  ScriptRun run{{.ending = {.outcome = Outcome::Crashed, .failure = {.type = "a garbled reply"}}}};
   if (status == Channel::Status::Received) {
     try {
-      run = read_run(reply);
+      run = read_reply(reply, spool);
     } catch (const std::exception& error) {
       run.ending.failure.message = error.what();
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -54,6 +55,8 @@ class ScriptWorker {
   std::string render(const source::Node& module, bool is_final = false);
 
   ScriptRun run(const std::string& text, const ScriptRequest& request);
+  /// Gets the calls that a run has made so far, about once a second.
+  std::function<void(int64_t calls)> on_progress = [](int64_t) {};
   /// From now on, runs of this stage are forked from a server that has been through it once.
   void keep_warm(const std::string& stage) { warm_stage_ = stage; }
 

@@ -38,7 +38,7 @@ void Worker::start() {
   process_.reset();
   if (scratch_->is_full()) scratch_->clear();
   auto [channel, far_end] = Channel::open();
-  Command command = python_command(worker_folder());
+  Command command = python_command(runtime_folder());
   command.environment.insert({{"PYTHONHASHSEED", "0"},
                               {"TORCHINDUCTOR_FX_GRAPH_CACHE", "0"},
                               {"TORCHINDUCTOR_AUTOGRAD_CACHE", "0"}});

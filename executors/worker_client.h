@@ -33,7 +33,7 @@ struct WorkerOptions {
   bool forks = true;
 };
 
-/// What builds Inductor's CPU kernels: see worker/torchrift_worker/kernels.py.
+/// What builds Inductor's CPU kernels: see runtime/torchrift_runtime/modules/kernels.py.
 enum class Toolchain : uint8_t { Quick, Stock };
 
 struct ScriptResult {

@@ -18,9 +18,9 @@ from typing import Any
 
 from distributed import Client
 
-sys.path.insert(0, str(Path(sys.argv[0]).parent / "worker"))
+sys.path.insert(0, str(Path(sys.argv[0]).parent / "runtime"))
 
-from torchrift_worker import frames
+from torchrift_runtime import frames
 
 Event = dict[str, Any]
 PR_SET_PDEATHSIG = 1

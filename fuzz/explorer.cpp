@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "executors/builtin/machine.h"
-#include "fuzz/examiner.h"
 #include "oracles/scrub.h"
+#include "subjects/examination.h"
 #include "support/clock.h"
 
 namespace torchrift {
@@ -28,7 +28,7 @@ Case case_of(const Subject& program, const Verdict& verdict) {
 void record_failure(Examined& report, const Subject& program, Examination& examination,
                     const Route& route) {
   report.discrepancy = case_of(program, examination.on(route));
-  report.observed = examination.observed(route);
+  report.observed = examination.trial().examine(route).observed;
 }
 
 /// Whether a pass on this route leaves open nothing that the routes before it promise.
@@ -38,10 +38,11 @@ bool judges_all_of(const Subject& program, const Route& route) {
          (terms.keeps_exception_types || !program.is_wrong_on_purpose());
 }
 
-bool is_implied(const Route& route, const Subject& program, const Examination& examination) {
-  return std::ranges::any_of(examination.verdicts(), [&](const auto& entry) {
+bool is_implied(const Route& route, const Subject& program, Examination& examination) {
+  return std::ranges::any_of(examination.trial().judgements(), [&](const auto& entry) {
     const Route& taken = route_named(entry.first);
-    return entry.second.passed() && taken.includes == route.name && judges_all_of(program, taken);
+    return entry.second.verdict.passed() && taken.includes == route.name &&
+           judges_all_of(program, taken);
   });
 }
 
@@ -115,11 +116,10 @@ Examined Explorer::examine(const Subject& program) {
     for (const Route* route : due_routes(program, routes)) {
       if (failed == nullptr && !is_implied(*route, program, examination) &&
           examination.on(*route).failed())
-        failed = &examination.first_failing(*route);
+        failed = &examination.trial().locate(*route);
       // Its turns are too rare to lose one to a program that it declines.
-      const auto verdict = examination.verdicts().find(route->name);
-      if (route->generates_code &&
-          (verdict == examination.verdicts().end() || verdict->second.skipped()))
+      if (route->generates_code && (!examination.trial().judgements().contains(route->name) ||
+                                    examination.on(*route).skipped()))
         --turns_[route];
     }
   };
@@ -153,16 +153,17 @@ Examined Explorer::examine(const Subject& program) {
   credits_[program.family()] +=
       family_named(program.family()).codegen_appetite * report.costs.cheap - report.costs.codegen;
 
-  for (const auto& [route, verdict] : examination.verdicts()) {
+  for (const auto& [route, judgement] : examination.trial().judgements()) {
+    const Verdict& verdict = judgement.verdict;
     report.results[route] =
         verdict.skipped() ? verdict.reason : (verdict.passed() ? "pass" : "fail");
   }
   if (failed != nullptr) {
     record_failure(report, program, examination, *failed);
-    if (const std::optional<Trial> trial = program.restated(*failed)) {
-      const std::unique_ptr<Examination> again = trial->program->examination(worker_);
-      if (again->on(*trial->route).failed())
-        record_failure(report, *trial->program, *again, again->first_failing(*trial->route));
+    if (const std::optional<Pairing> pairing = program.restated(*failed)) {
+      const std::unique_ptr<Examination> again = pairing->program->examination(worker_);
+      if (again->on(*pairing->route).failed())
+        record_failure(report, *pairing->program, *again, again->trial().locate(*pairing->route));
     }
   }
   // Its mutants would mostly show the same fault again.

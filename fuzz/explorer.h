@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "executors/routes.h"
 #include "executors/worker_client.h"
 #include "fuzz/messages.h"
 #include "fuzz/reached.h"
 #include "fuzz/selection.h"
+#include "routes/routes.h"
 
 namespace torchrift {
 

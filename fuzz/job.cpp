@@ -8,10 +8,10 @@
 #include <unordered_map>
 
 #include "fuzz/explorer.h"
-#include "fuzz/families.h"
 #include "fuzz/messages.h"
 #include "fuzz/mix.h"
 #include "program/text.h"
+#include "subjects/families.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -153,7 +153,7 @@ class Job {
 
   Retested replay(const Finding& finding) {
     try {
-      if (!replayer_) replayer_.emplace(retest_settings(start_.settings));
+      if (!replayer_) replayer_.emplace(replay_settings(start_.settings));
     } catch (const UserError& error) {
       return {.finding_id = finding.id, .reason = error.what()};
     }

@@ -4,9 +4,9 @@
 #include <ranges>
 #include <tuple>
 
-#include "executors/routes.h"
-#include "fuzz/cause.h"
-#include "fuzz/families.h"
+#include "routes/routes.h"
+#include "subjects/families.h"
+#include "triage/cause.h"
 
 namespace torchrift {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "corpus/store.h"
 #include "fuzz/summary.h"
-#include "fuzz/triage.h"
+#include "triage/triage.h"
 
 namespace torchrift {
 

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "corpus/records.h"
-#include "fuzz/retest.h"
 #include "fuzz/schedule.h"
 #include "fuzz/selection.h"
 #include "fuzz/settings.h"
-#include "fuzz/triage.h"
 #include "support/channel.h"
+#include "triage/retest.h"
+#include "triage/triage.h"
 
 /// What the supervisor and a job say to each other. After `Start`, the job sends a report and waits
 /// for an order, again and again. Only `Progress` gets no order.

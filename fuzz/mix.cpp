@@ -4,8 +4,8 @@
 #include <cmath>
 #include <ranges>
 
-#include "executors/routes/kernel.h"
-#include "fuzz/cause.h"
+#include "routes/kernel.h"
+#include "triage/cause.h"
 
 namespace torchrift {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "fuzz/subject.h"
+#include "subjects/subject.h"
 
 namespace torchrift {
 

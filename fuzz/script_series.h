@@ -4,9 +4,9 @@
 #include <set>
 #include <string>
 
-#include "executors/routes.h"
-#include "fuzz/families.h"
 #include "fuzz/settings.h"
+#include "routes/routes.h"
+#include "subjects/families.h"
 
 namespace torchrift {
 

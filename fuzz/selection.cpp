@@ -12,6 +12,8 @@ namespace torchrift {
 namespace {
 
 /// Precompiled headers take most of this. With less, a job would do nothing but rebuild them.
+/// A reproducer of a hang ends itself after the campaign's limit.
+constexpr int64_t kSecondsBeyondLimit = 180;
 constexpr int64_t kLeastCacheMib = 700;
 
 /// A backend or a kernel that cannot be loaded would make every program a finding.
@@ -66,6 +68,13 @@ WorkerOptions worker_options(const CampaignSettings& settings, int64_t job) {
           .cache_bytes = std::max(settings.cache_mib / settings.jobs, kLeastCacheMib) << 20,
           .uses_cuda = settings.uses_cuda,
           .job = job};
+}
+
+ScriptSettings replay_settings(const CampaignSettings& settings) {
+  return {.python = settings.python,
+          .is_sandboxed = settings.is_sandboxed,
+          .seconds = settings.timeout_seconds + kSecondsBeyondLimit,
+          .memory_bytes = settings.memory_mib << 20};
 }
 
 Selection select(const CampaignSettings& settings, Worker& worker) {

@@ -3,10 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "executors/routes.h"
+#include "executors/script_worker.h"
 #include "executors/worker_client.h"
-#include "fuzz/families.h"
 #include "fuzz/settings.h"
+#include "routes/routes.h"
+#include "subjects/families.h"
 
 namespace torchrift {
 
@@ -28,6 +29,8 @@ struct Selection {
 };
 
 WorkerOptions worker_options(const CampaignSettings& settings, int64_t job = 0);
+/// For the worker that runs stored reproducers.
+ScriptSettings replay_settings(const CampaignSettings& settings);
 
 /// Throws UserError when nothing is left to run.
 Selection select(const CampaignSettings& settings, Worker& worker);

@@ -1,1 +1,3 @@
-torchrift_library(observations SOURCES observation.cpp verdict.cpp wire.cpp USES support)
+torchrift_library(observations
+  SOURCES elements.cpp observation.cpp spool.cpp verdict.cpp wire.cpp
+  USES support)

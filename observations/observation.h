@@ -1,35 +1,57 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "observations/elements.h"
 #include "support/dtype.h"
 
 namespace torchrift {
 
 enum class Role : uint8_t { Output, Input, Gradient };
 
-/// One tensor, as it was after one step of a scenario.
+/// One value, as it was after one step. The values of an observation form a tree: each comes
+/// before its parts, and its name is its path.
 struct Snapshot {
   size_t step = 0;
   Role role = Role::Output;
-  /// The Python expression for it, such as `out[1]` or `x.grad`.
+  /// The Python expression for it, such as `out["a"].x[3]`, `len(log)` or `x.grad`.
   std::string name;
-  /// As in `torch.float32`; a string, since a faulty compiler may return any.
+
+  /// Its Python class; empty for a plain tensor.
+  std::string type;
+  /// What is no number: a string, a dict's keys, a set's members, a tensor's device.
+  std::string text;
+  /// The earlier path that leads to the same object. Its parts are listed there.
+  std::string same_as;
+
+  /// As in `torch.float32`; a string, since a faulty compiler may return any. Empty for a value
+  /// without elements.
   std::string dtype_name;
   Shape shape;
   bool requires_grad = false;
   /// Equal, within a step, for tensors that share storage. 0 for an empty tensor.
   int64_t storage = 0;
-  /// The elements in row-major order: `reals` for floats, `integers` for the rest.
-  std::vector<double> reals;
-  std::vector<int64_t> integers;
+  Elements elements;
 
-  [[nodiscard]] bool has_nan() const;
-  [[nodiscard]] size_t size() const { return reals.size() + integers.size(); }
-  [[nodiscard]] double at(size_t index) const {
-    return reals.empty() ? static_cast<double>(integers.at(index)) : reals.at(index);
+  /// A digest of what the path held before the call; 0 when it held nothing, or nobody looked.
+  uint64_t before = 0;
+  /// The call has left it as it was. The elements of a large one are then left out.
+  bool is_untouched = false;
+  /// The script's own compiler backend has written it.
+  bool is_backends = false;
+  /// A route need not have it, as with a library's cache.
+  bool is_optional = false;
+  /// For a gradient: an optimizer would treat zeros otherwise than None.
+  bool is_optimized = false;
+
+  [[nodiscard]] bool has_elements() const { return !dtype_name.empty(); }
+  [[nodiscard]] bool lacks_its_elements() const {
+    return has_elements() && elements.empty() && element_count(shape) > 0;
   }
 };
 
@@ -46,29 +68,68 @@ struct Failure {
   std::string frame;
   std::string traceback;
   int64_t limit = 0;
+  /// Dynamo's `suppress_errors` has swallowed it, and run the code in eager.
+  bool is_suppressed = false;
+  /// The arguments lay within the sizes that the user has declared.
+  bool was_promised = false;
 };
 
-/// All that was seen of one run of one program.
+/// Something that the user's code did against PyTorch's or Pyro's rules.
+struct Mistake {
+  /// Empty for none.
+  std::string what;
+  std::string cure;
+  /// In the script; 0 when unknown.
+  int line = 0;
+};
+
+/// All that was seen of one run of a program, or of one call in a script.
 struct Observation {
   Outcome outcome = Outcome::Returned;
   Failure failure;
   /// Up to the step that failed.
   std::vector<Snapshot> snapshots;
   int64_t compiled_graphs = 0;
+  /// What the observer had to leave out, and why.
+  std::vector<std::string> not_compared;
 
-  /// The snapshot of the same expression at the same step, or null.
+  // What ran, as evidence for an excuse.
+  bool draws_random = false;
+  bool uses_half = false;
+  bool saw_non_finite = false;
+  bool asks_if_compiled = false;
+  /// Why PyTorch leaves a result open.
+  std::vector<std::string> hazards;
+  Mistake mistake;
+
+  /// The snapshot of the same expression at the same step, or null. For many, use an `Index`.
   [[nodiscard]] const Snapshot* counterpart(const Snapshot& snapshot) const;
 };
 
-/// What the built-in executor adds, to tell a fault from rounding.
-struct References {
-  /// Why there are no usable references; empty when there are.
-  std::string unusable;
-  Observation float64;
-  /// With every inexact value moved by an ulp or two, each in other directions.
-  std::vector<Observation> probes;
-  /// Whether a NaN or an infinity was computed. Gradients through one are unspecified.
-  bool saw_non_finite = false;
+/// Finds counterparts in an observation, which must outlive it.
+class Index {
+ public:
+  explicit Index(const Observation& observation);
+
+  [[nodiscard]] const Snapshot* counterpart(const Snapshot& snapshot) const;
+
+ private:
+  std::map<std::pair<size_t, std::string_view>, const Snapshot*> by_path_;
 };
+
+/// The sides of one comparison.
+struct ObservedPair {
+  Observation eager;
+  Observation other;
+  /// The reference in float64, where there is one.
+  Observation float64;
+};
+
+/// Follows a tensor's name in the name of a stretch of its elements.
+inline constexpr std::string_view kStretch = ".flatten()[";
+
+/// Only the named values, and of a large one only the stretch around the element at `position`.
+Observation excerpt(const Observation& whole, size_t step, const std::vector<std::string>& names,
+                    size_t position);
 
 }  // namespace torchrift

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "support/text.h"
+
 namespace torchrift {
 namespace {
 
@@ -20,6 +22,12 @@ std::optional<Kind> parse_kind(std::string_view name) {
   const auto* found = std::ranges::find(kKindNames, name);
   if (found == kKindNames.end()) return std::nullopt;
   return static_cast<Kind>(found - kKindNames.begin());
+}
+
+std::string explanation_of(const Verdict& verdict) {
+  const std::string& detail = verdict.evidence.detail;
+  if (verdict.failed()) return detail;
+  return detail.empty() ? verdict.reason : verdict.reason + " (" + shorten(detail, 200) + ")";
 }
 
 }  // namespace torchrift

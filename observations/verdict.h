@@ -50,9 +50,14 @@ struct Tolerance {
 /// Where a difference was seen, and what a script needs to see it again.
 struct Evidence {
   size_t step = 0;
+  /// The path of the value.
   std::string name;
-  /// The other tensor, for aliasing.
+  /// The other value, for aliasing.
   std::string second_name;
+  /// For a difference that is not in numbers: Python whose results are unequal.
+  std::string expression;
+  /// Of the element that is furthest off.
+  size_t position = 0;
   /// When the default of `assert_close` would hide the fault, or fail without it.
   std::optional<Tolerance> tolerance;
   bool eager_has_nan = false;
@@ -62,7 +67,14 @@ struct Evidence {
 };
 
 struct Verdict {
-  enum class Result : uint8_t { Pass, Skip, Fail };
+  enum class Result : uint8_t {
+    Pass,
+    Fail,
+    Excused,   ///< it ran and differs, and what ran explains that
+    Refused,   ///< the route declines it on purpose
+    NotTried,  ///< it did not run, or nothing can be said of the run
+    Broken,    ///< the machine failed, and not the target
+  };
 
   Result result = Result::Pass;
   /// For a skip. Campaigns count by it, so it names a kind of reason and holds no data.
@@ -71,16 +83,20 @@ struct Verdict {
   Evidence evidence;
 
   static Verdict pass() { return {}; }
-  static Verdict skip(std::string reason) {
-    return {.result = Result::Skip, .reason = std::move(reason)};
-  }
   static Verdict fail(Symptom symptom, Evidence evidence) {
     return {.result = Result::Fail, .symptom = std::move(symptom), .evidence = std::move(evidence)};
   }
+  static Verdict excused(std::string reason) { return {Result::Excused, std::move(reason)}; }
+  static Verdict not_tried(std::string reason) { return {Result::NotTried, std::move(reason)}; }
 
   [[nodiscard]] bool passed() const { return result == Result::Pass; }
-  [[nodiscard]] bool skipped() const { return result == Result::Skip; }
   [[nodiscard]] bool failed() const { return result == Result::Fail; }
+  [[nodiscard]] bool skipped() const { return !passed() && !failed(); }
+  /// It ran, was compared, and has no fault.
+  [[nodiscard]] bool is_sound() const { return passed() || result == Result::Excused; }
 };
+
+/// For a person: what differs, or why it is skipped, with the error that says so.
+std::string explanation_of(const Verdict& verdict);
 
 }  // namespace torchrift

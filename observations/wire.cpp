@@ -8,12 +8,16 @@
 #include <span>
 #include <stdexcept>
 
+#include "support/error.h"
+
 namespace torchrift {
 namespace {
 
 constexpr std::array<std::string_view, 3> kRoles{"output", "input", "gradient"};
 constexpr std::array<std::string_view, 5> kOutcomes{"returned", "raised", "crashed", "timed-out",
                                                     "out-of-memory"};
+
+constexpr std::array<std::string_view, 4> kEncodings{"float32", "float64", "int8", "int64"};
 
 template <class Enum>
 Enum read_enum(const Json& json, std::span<const std::string_view> names) {
@@ -48,50 +52,122 @@ std::vector<Word> from_hex(const std::string& hex) {
   return words;
 }
 
+Elements read_elements(const Json& json, int64_t count, const Spool* spool) {
+  if (json.contains("reals")) return Elements(from_hex<double>(json.at("reals")));
+  if (!json.contains("spooled")) return Elements(from_hex<int64_t>(json.value("integers", "")));
+  if (spool == nullptr || count < 0 || count > INT64_MAX / 8)
+    throw std::invalid_argument("elements are missing");
+  const auto encoding = read_enum<Elements::Encoding>(json.at("spooled").at(0), kEncodings);
+  return {encoding, spool->read(json.at("spooled").at(1), count * Elements::width_of(encoding)),
+          static_cast<size_t>(count)};
+}
+
+Snapshot read_snapshot(const Json& json, const Spool* spool) {
+  Snapshot snapshot{.step = json.value("step", size_t{0}),
+                    .role = read_enum<Role>(json.at("role"), kRoles),
+                    .name = json.at("name"),
+                    .type = json.value("type", ""),
+                    .text = json.value("text", ""),
+                    .same_as = json.value("same_as", ""),
+                    .dtype_name = json.value("dtype", ""),
+                    .shape = json.value("shape", Shape{}),
+                    .requires_grad = json.value("requires_grad", false),
+                    .storage = json.value("storage", int64_t{0}),
+                    .before = json.value("before", uint64_t{0}),
+                    .is_untouched = json.value("is_untouched", false),
+                    .is_backends = json.value("is_backends", false),
+                    .is_optional = json.value("is_optional", false),
+                    .is_optimized = json.value("is_optimized", false)};
+  const int64_t count = snapshot.has_elements() ? element_count(snapshot.shape) : 0;
+  snapshot.elements = read_elements(json, count, spool);
+  if (std::cmp_not_equal(snapshot.elements.size(), count) &&
+      !(snapshot.is_untouched && snapshot.elements.empty()))
+    throw std::invalid_argument("elements do not match the shape");
+  return snapshot;
+}
+
+std::vector<Snapshot> read_snapshots(const Json& json, const Spool* spool) {
+  std::vector<Snapshot> snapshots;
+  for (const Json& item : json) snapshots.push_back(read_snapshot(item, spool));
+  return snapshots;
+}
+
+/// What a finding shows; the rest only serves a comparison.
+Json json_of(const Snapshot& snapshot) {
+  Json json{{"step", snapshot.step},      {"role", kRoles.at(static_cast<size_t>(snapshot.role))},
+            {"name", snapshot.name},      {"dtype", snapshot.dtype_name},
+            {"shape", snapshot.shape},    {"requires_grad", snapshot.requires_grad},
+            {"storage", snapshot.storage}};
+  if (!snapshot.type.empty()) json["type"] = snapshot.type;
+  if (!snapshot.text.empty()) json["text"] = snapshot.text;
+  if (snapshot.is_untouched) json["is_untouched"] = true;
+  const Elements& elements = snapshot.elements;
+  if (elements.empty()) return json;
+  json[elements.are_real() ? "reals" : "integers"] =
+      elements.are_real() ? to_hex(elements.reals()) : to_hex(elements.integers());
+  return json;
+}
+
+RunStep read_step(const Json& json, const std::shared_ptr<const Spool>& spool) {
+  RunStep step{.label = json.at("label"),
+               .line = json.at("line"),
+               .stage = json.at("stage"),
+               .observation = json,
+               .inputs_digest = json.value("inputs_digest", uint64_t{0}),
+               .is_exact = json.contains("rounding"),
+               .excuse = json.value("excuse", "")};
+  if (step.is_exact) step.tolerance = {.absolute = json.at("rounding")};
+  if (!json.contains("spooled")) return step;
+  step.reader = [spool, range = json.at("spooled").get<std::array<size_t, 2>>()] {
+    try {
+      const std::shared_ptr<const void> text = spool->read(range[0], range[1]);
+      return read_snapshots(
+          Json::parse(std::string_view(static_cast<const char*>(text.get()), range[1])),
+          spool.get());
+    } catch (const std::exception& error) {
+      throw UserError(std::string("the record of a run cannot be read: ") + error.what());
+    }
+  };
+  return step;
+}
+
 }  // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Failure, type, caught_as, message, frame, traceback,
-                                                limit)
-
-// NOLINTBEGIN(misc-use-anonymous-namespace): the JSON library finds them beside the type.
-static void to_json(Json& json, const Snapshot& snapshot) {
-  json = {{"step", snapshot.step},      {"role", kRoles.at(static_cast<size_t>(snapshot.role))},
-          {"name", snapshot.name},      {"dtype", snapshot.dtype_name},
-          {"shape", snapshot.shape},    {"requires_grad", snapshot.requires_grad},
-          {"storage", snapshot.storage}};
-  if (!snapshot.reals.empty()) json["reals"] = to_hex(snapshot.reals);
-  if (!snapshot.integers.empty()) json["integers"] = to_hex(snapshot.integers);
-}
-
-static void from_json(const Json& json, Snapshot& snapshot) {
-  snapshot = {.step = json.at("step"),
-              .role = read_enum<Role>(json.at("role"), kRoles),
-              .name = json.at("name"),
-              .dtype_name = json.at("dtype"),
-              .shape = json.at("shape"),
-              .requires_grad = json.at("requires_grad"),
-              .storage = json.at("storage"),
-              .reals = from_hex<double>(json.value("reals", "")),
-              .integers = from_hex<int64_t>(json.value("integers", ""))};
-  const bool is_mixed = !snapshot.reals.empty() && !snapshot.integers.empty();
-  if (is_mixed || std::cmp_not_equal(snapshot.size(), element_count(snapshot.shape))) {
-    throw std::invalid_argument("elements do not match the shape");
-  }
-}
-// NOLINTEND(misc-use-anonymous-namespace)
+                                                limit, is_suppressed, was_promised)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Mistake, what, cure, line)
 
 void to_json(Json& json, const Observation& observation) {
   json = {{"outcome", kOutcomes.at(static_cast<size_t>(observation.outcome))},
-          {"snapshots", observation.snapshots},
+          {"snapshots", Json::array()},
           {"compiled_graphs", observation.compiled_graphs}};
+  for (const Snapshot& snapshot : observation.snapshots)
+    json["snapshots"].push_back(json_of(snapshot));
   if (observation.outcome != Outcome::Returned) json["failure"] = observation.failure;
 }
 
 void from_json(const Json& json, Observation& observation) {
+  using Texts = std::vector<std::string>;
   observation = {.outcome = read_enum<Outcome>(json.at("outcome"), kOutcomes),
                  .failure = json.value("failure", Failure{}),
-                 .snapshots = json.value("snapshots", std::vector<Snapshot>{}),
-                 .compiled_graphs = json.value("compiled_graphs", 0)};
+                 .compiled_graphs = json.value("compiled_graphs", 0),
+                 .not_compared = json.value("not_compared", Texts{}),
+                 .draws_random = json.value("draws_random", false),
+                 .uses_half = json.value("uses_half", false),
+                 .saw_non_finite = json.value("saw_non_finite", false),
+                 .asks_if_compiled = json.value("asks_if_compiled", false),
+                 .hazards = json.value("hazards", Texts{}),
+                 .mistake = json.value("mistake", Mistake{})};
+  if (json.contains("snapshots"))
+    observation.snapshots = read_snapshots(json.at("snapshots"), nullptr);
+}
+
+Run read_run(const Json& json, const std::shared_ptr<const Spool>& spool) {
+  Run run{.ending = json.at("ending"), .failed_lines = json.value("failed_lines", std::set<int>{})};
+  if (json.contains("steps")) {
+    for (const Json& step : json.at("steps")) run.steps.push_back(read_step(step, spool));
+  }
+  return run;
 }
 
 void to_json(Json& json, const Target& target) {

@@ -1,17 +1,22 @@
 #pragma once
 
 #include "observations/observation.h"
+#include "observations/run.h"
+#include "observations/spool.h"
 #include "observations/target.h"
 #include "observations/verdict.h"
 #include "support/channel.h"
 
-/// The JSON form in which the worker sends observations and the store keeps them. Elements are the
-/// hex of little-endian 64-bit words, so that NaN and large integers survive. Reading throws a
-/// `std::exception` on anything malformed.
+/// The JSON form in which the runtime sends observations and the store keeps them. A few elements
+/// stand in it as the hex of little-endian 64-bit words, so that NaN and large integers survive;
+/// more lie in a spool. Reading throws a `std::exception` on anything malformed.
 namespace torchrift {
 
 void to_json(Json& json, const Observation& observation);
 void from_json(const Json& json, Observation& observation);
+/// Its steps read their snapshots from the spool when asked, and throw UserError for garbled ones.
+Run read_run(const Json& json, const std::shared_ptr<const Spool>& spool);
+
 void to_json(Json& json, const Target& target);
 void from_json(const Json& json, Target& target);
 void to_json(Json& json, const Symptom& symptom);

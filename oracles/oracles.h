@@ -1,43 +1,55 @@
 #pragma once
 
-#include <functional>
 #include <optional>
-#include <string>
 
 #include "observations/observation.h"
 #include "observations/verdict.h"
+#include "oracles/limits.h"
+#include "oracles/references.h"
 
 namespace torchrift {
 
-/// Two runs of one program. References cost some twenty more runs, so oracles ask for them only
-/// once values differ.
+/// What the other run has promised to keep of eager's.
+struct Promises {
+  bool autograd = true;
+  /// Which tensors share storage, and which values are one object.
+  bool aliasing = true;
+  bool exception_types = true;
+  bool python_types = true;
+  /// It calls eager's kernels, so that a gross difference needs no reference to count.
+  bool kernels = true;
+  /// What it may decline.
+  Demands demands;
+  /// In place of each dtype's own.
+  std::optional<Tolerance> tolerance;
+};
+
+/// Two runs of one step.
 struct Comparison {
   const Observation& eager;
   const Observation& other;
-  std::function<const References&()> references;
+  References& references;
+  Promises promises;
 };
 
-/// The first failure among the oracles below; else the first skip; else a pass.
+/// Fails on the first difference that nothing explains. See docs/verdicts.md.
 Verdict judge(const Comparison& runs);
 
 /// Fails when one side raises, crashes, hangs or blows up and the other does not fail alike.
-Verdict same_outcome(const Comparison& runs);
-/// Fails when a tensor is missing, or has another shape or dtype.
-Verdict same_types(const Comparison& runs);
-/// These fail when elements differ by more than rounding explains. See docs/verdicts.md.
-Verdict same_outputs(const Comparison& runs);
-Verdict same_inputs(const Comparison& runs);
-Verdict same_gradients(const Comparison& runs);
-/// Fails when two tensors share storage on one side and not on the other.
-Verdict same_aliasing(const Comparison& runs);
-Verdict same_requires_grad(const Comparison& runs);
+Verdict same_outcome(const Observation& eager, const Observation& other,
+                     const Promises& promises = {});
 
-/// PyTorch leaves a gradient open when a NaN or an infinity lies on its way.
-bool is_gradient_specified(const Snapshot& eager, const References& references);
+/// Whether a value is left out on one side that the call has written to on the other.
+bool needs_untouched_elements(const Observation& eager, const Observation& other);
 
-/// Whether the default of `assert_close` allows all that rounding can do to this tensor, and if
-/// not, a tolerance that does. Its `absolute` is infinite when no tolerance does.
-std::optional<Tolerance> tolerance_for_rounding(const Snapshot& eager,
-                                                const References& references);
+/// Whether two runs have the same at this path, to the last bit.
+bool is_identical(const Snapshot& a, const Snapshot& b);
+
+/// The reason for a difference that no reference could be run for.
+inline constexpr const char* kNoReferences = "it does not run under the numeric references";
+
+/// The message of the symptom, when a gradient is None on one side and zeros on the other.
+inline constexpr const char* kZerosForNone = "zeros for None";
+inline constexpr const char* kNoneForZeros = "None for zeros";
 
 }  // namespace torchrift

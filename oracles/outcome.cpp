@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "oracles/known_limits.h"
 #include "oracles/oracles.h"
 #include "oracles/scrub.h"
 #include "support/text.h"
@@ -11,7 +10,8 @@ namespace torchrift {
 namespace {
 
 std::string describe(const Failure& failure) {
-  return shorten(trim(fmt::format("{}: {}", failure.type, headline(failure.message))), 300);
+  return shorten(trim(fmt::format("{}: {}", failure.type, headline(failure.message))), 300) +
+         (failure.is_suppressed ? " (suppress_errors hides it, and runs eager instead)" : "");
 }
 
 Symptom symptom_of(Kind kind, const Failure& failure) {
@@ -21,13 +21,15 @@ Symptom symptom_of(Kind kind, const Failure& failure) {
           .message = scrub(failure.message)};
 }
 
-Verdict judge_eager_exception(const Failure& eager, const Observation& other) {
+Verdict judge_eager_exception(const Failure& eager, const Observation& other,
+                              const Promises& promises) {
   if (other.outcome == Outcome::Returned) {
     return Verdict::fail(symptom_of(Kind::MissingException, eager),
                          {.detail = "only eager raises " + describe(eager)});
   }
   const auto& caught_as = other.failure.caught_as;
-  if (std::ranges::find(caught_as, eager.type) != caught_as.end()) return Verdict::pass();
+  if (!promises.exception_types || std::ranges::count(caught_as, eager.type) > 0)
+    return Verdict::pass();
   Symptom symptom = symptom_of(Kind::ExceptionType, eager);
   symptom.type = fmt::format("{} for {}", other.failure.type, eager.type);
   return Verdict::fail(symptom, {.detail = fmt::format("eager raises {}; compiled raises {}",
@@ -36,13 +38,11 @@ Verdict judge_eager_exception(const Failure& eager, const Observation& other) {
 
 }  // namespace
 
-Verdict same_outcome(const Comparison& runs) {
-  const Outcome eager = runs.eager.outcome;
-  if (eager != Outcome::Returned && eager != Outcome::Raised)
-    return Verdict::skip("eager does not finish");
-
-  const Failure& failure = runs.other.failure;
-  switch (runs.other.outcome) {
+Verdict same_outcome(const Observation& eager, const Observation& other, const Promises& promises) {
+  if (eager.outcome != Outcome::Returned && eager.outcome != Outcome::Raised)
+    return Verdict::not_tried("eager does not finish");
+  const Failure& failure = other.failure;
+  switch (other.outcome) {
     case Outcome::Crashed:
       return Verdict::fail({.kind = Kind::Crash, .type = failure.type},
                            {.detail = "the process died: " + failure.type});
@@ -55,15 +55,15 @@ Verdict same_outcome(const Comparison& runs) {
                            {.limit = failure.limit,
                             .detail = fmt::format("used more than {} MiB", failure.limit >> 20)});
     case Outcome::Raised:
-      if (const auto limit = known_limit(failure)) return Verdict::skip(std::string(*limit));
-      if (eager == Outcome::Returned)
+      if (auto limit = declared_limit(failure, promises.demands)) return std::move(*limit);
+      if (eager.outcome == Outcome::Returned)
         return Verdict::fail(symptom_of(Kind::Exception, failure), {.detail = describe(failure)});
       break;
     case Outcome::Returned:
-      if (eager == Outcome::Returned) return Verdict::pass();
+      if (eager.outcome == Outcome::Returned) return Verdict::pass();
       break;
   }
-  return judge_eager_exception(runs.eager.failure, runs.other);
+  return judge_eager_exception(eager.failure, other, promises);
 }
 
 }  // namespace torchrift

@@ -3,184 +3,189 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
-#include "oracles/oracles.h"
+#include "oracles/noise.h"
+#include "oracles/pairs.h"
 
 namespace torchrift {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-/// How many times larger than rounding a difference must be. Probes only sample that rounding.
-constexpr double kMargin = 4;
-
-/// That of `torch.testing.assert_close`.
-Tolerance default_tolerance(const Snapshot& snapshot) {
-  const std::string& dtype = snapshot.dtype_name;
-  if (dtype == "float16") return {1e-3, 1e-5};
-  if (dtype == "bfloat16") return {1.6e-2, 1e-5};
-  if (dtype == "float32") return {1.3e-6, 1e-5};
-  if (dtype == "float64") return {1e-7, 1e-7};
-  return {};
-}
-
-/// Infinite when only one is NaN. At least 1 for unequal integers, however large they are.
-double distance(const Snapshot& a, const Snapshot& b, size_t index) {
-  const double x = a.at(index);
-  const double y = b.at(index);
-  if (!a.integers.empty() && !b.integers.empty() && a.integers[index] != b.integers[index])
-    return std::max(1.0, std::abs(x - y));
-  if (x == y || (std::isnan(x) && std::isnan(y))) return 0;
-  return std::isnan(x) || std::isnan(y) ? kInfinity : std::abs(x - y);
-}
-
-double greatest_distance(const Snapshot& snapshot, const Observation& run) {
-  const Snapshot* other = run.counterpart(snapshot);
-  if (other == nullptr || other->shape != snapshot.shape) return kInfinity;
-  double greatest = 0;
-  for (size_t i = 0; i < snapshot.size(); ++i)
-    greatest = std::max(greatest, distance(snapshot, *other, i));
-  return greatest;
-}
-
-bool is_close(const Snapshot& eager, const Snapshot& other, size_t index, Tolerance tolerance) {
-  const double gap = distance(eager, other, index);
-  return gap == 0 || (gap < kInfinity &&
-                      gap <= tolerance.absolute + tolerance.relative * std::abs(eager.at(index)));
-}
 
 bool is_whole(double value) { return value == std::trunc(value); }
 
-/// How far rounding moves any element. One figure for the tensor, since a few probes can miss one
-/// element's near-tie but rarely all of them.
-struct Noise {
-  double from_float64 = 0;
-  double from_probes = 0;
+std::string format_element(const Snapshot& snapshot, size_t index) {
+  if (!snapshot.elements.are_real()) return std::to_string(snapshot.elements.integer(index));
+  return fmt::format("{:.{}g}", snapshot.elements[index],
+                     snapshot.dtype_name == "float64" ? 16 : 8);
+}
 
-  Noise(const Snapshot& eager, const References& references)
-      : from_float64(greatest_distance(eager, references.float64)) {
-    for (const Observation& probe : references.probes)
-      from_probes = std::max(from_probes, greatest_distance(eager, probe));
-    // An index or a truth value that rounding can flip may be anything.
-    if (!eager.integers.empty() && total() > 0) from_probes = kInfinity;
+/// The elements of one value on both sides.
+class Gap {
+ public:
+  Gap(const Snapshot& eager, const Snapshot& other, const Comparison& runs)
+      : eager_(eager),
+        other_(other),
+        runs_(runs),
+        tolerance_(runs.promises.tolerance.value_or(default_tolerance(eager))) {}
+
+  Verdict judge() {
+    if (eager_.elements.has_same_bits(other_.elements)) return Verdict::pass();
+    bool has_unequal_whole = false;
+    const bool is_outside = any([&](size_t i) {
+      const double gap = at(i);
+      if (gap == 0) return false;
+      has_unequal_whole |= is_whole(eager_.elements[i]) && is_whole(other_.elements[i]);
+      return !is_within(tolerance_, gap, i);
+    });
+    if (is_outside) return judge_outside();
+    return has_unequal_whole && !runs_.promises.tolerance ? judge_whole() : Verdict::pass();
   }
 
-  [[nodiscard]] double total() const { return std::max(from_float64, from_probes); }
+ private:
+  [[nodiscard]] double at(size_t i) const { return distance(eager_.elements, other_.elements, i); }
+
+  [[nodiscard]] bool is_within(Tolerance tolerance, double gap, size_t i) const {
+    return gap == 0 ||
+           (gap < kInfinity &&
+            gap <= tolerance.absolute + tolerance.relative * std::abs(eager_.elements[i]));
+  }
+
+  bool any(const auto& test) const {
+    return std::ranges::any_of(std::views::iota(size_t{0}, eager_.elements.size()), test);
+  }
+
+  /// Where nothing is rounded, 1000001 is not 1000000, whatever the tolerance says.
+  [[nodiscard]] Verdict judge_whole() const {
+    Noise noise(eager_, runs_.references);
+    while (noise.total().is_zero() && noise.take_probe()) {
+    }
+    if (!noise.total().is_zero() || !noise.has_probes() || noise.refusal() || is_open(noise))
+      return Verdict::pass();
+    return wrong([&](size_t i) { return at(i) > 0; }, {});
+  }
+
+  /// PyTorch leaves a gradient open when a NaN or an infinity lies on its way.
+  [[nodiscard]] bool is_open(const Noise& noise) const {
+    return eager_.role == Role::Gradient &&
+           (noise.saw_non_finite() || !eager_.elements.are_finite());
+  }
+
+  [[nodiscard]] bool is_as_near_as_eager(const Snapshot* exact, const Spread& wide,
+                                         size_t i) const {
+    if (exact == nullptr) return false;
+    return distance(eager_.elements, exact->elements, i) == kInfinity ||
+           distance(other_.elements, exact->elements, i) <= kMargin * wide.at(eager_.elements[i]);
+  }
+
+  [[nodiscard]] bool is_within(const Spread& spread, size_t i) const {
+    const double gap = at(i);
+    return gap <= kMargin * spread.at(eager_.elements[i]) ||
+           (gap == kInfinity && spread.crosses_infinity);
+  }
+
+  [[nodiscard]] Verdict judge_outside() const {
+    Noise noise(eager_, runs_.references);
+    while (true) {
+      if (noise.refusal()) return *noise.refusal();
+      if (is_open(noise)) return Verdict::excused("gradient through a NaN or an infinity");
+      const Snapshot* exact = noise.exact();
+      const Spread wide = noise.from_float64();
+      const Spread total = noise.total();
+      const auto is_far = [&](size_t i) {
+        return !is_within(tolerance_, at(i), i) && !is_as_near_as_eager(exact, wide, i);
+      };
+      const auto is_wrong = [&](size_t i) { return is_far(i) && !is_within(total, i); };
+      if (!any(is_far)) return Verdict::excused("no further from float64 than eager");
+      if (!any(is_wrong))
+        return Verdict::excused(noise.reason().empty() ? "ill-conditioned" : noise.reason());
+      if (noise.take_probe()) continue;
+      const auto is_gross = [&](size_t i) { return at(i) > noise.plain_bound(); };
+      if (noise.has_probes() || (runs_.promises.kernels && any(is_gross)))
+        return wrong(is_wrong, total);
+      return Verdict::not_tried(kNoReferences);
+    }
+  }
+
+  [[nodiscard]] std::optional<Tolerance> tolerance_to_show(size_t worst,
+                                                           const Spread& noise) const {
+    const Tolerance usual = default_tolerance(eager_);
+    if (is_within(usual, at(worst), worst)) return Tolerance{};
+    const double needed = kMargin * noise.at(eager_.elements[worst]);
+    if (needed <= usual.absolute) return std::nullopt;
+    const bool has_larger_elements = needed < kMargin * noise.absolute;
+    return Tolerance{std::max(usual.relative, has_larger_elements ? kMargin * noise.relative : 0),
+                     needed};
+  }
+
+  Verdict wrong(const auto& is_wrong, const Spread& noise) const {
+    size_t count = 0;
+    size_t worst = 0;
+    for (size_t i = 0; i < eager_.elements.size(); ++i) {
+      if (is_wrong(i) && (count++ == 0 || at(i) > at(worst))) worst = i;
+    }
+    const bool is_number = !eager_.type.empty() && eager_.shape.empty();
+    const std::string where = is_number ? "differs: it"
+                                        : fmt::format("differs in {} of {} elements; element {}",
+                                                      count, eager_.elements.size(), worst);
+    return Verdict::fail(
+        {.kind = kind_for(eager_.role)},
+        {.step = eager_.step,
+         .name = eager_.name,
+         .position = worst,
+         .tolerance = tolerance_to_show(worst, noise),
+         .eager_has_nan = eager_.elements.has_nan(),
+         .detail = fmt::format("{} {} is {} in eager and {} compiled", eager_.name, where,
+                               format_element(eager_, worst), format_element(other_, worst))});
+  }
+
+  const Snapshot& eager_;
+  const Snapshot& other_;
+  const Comparison& runs_;
+  Tolerance tolerance_;
 };
 
-std::string format_element(const Snapshot& snapshot, size_t index) {
-  if (snapshot.reals.empty()) return std::to_string(snapshot.integers.at(index));
-  return fmt::format("{:.{}g}", snapshot.reals[index], snapshot.dtype_name == "float64" ? 16 : 8);
-}
-
-Verdict wrong_values(Kind kind, const Snapshot& eager, const Snapshot& other,
-                     const std::vector<size_t>& wrong, const References& references) {
-  const size_t worst =
-      std::ranges::max(wrong, {}, [&](size_t index) { return distance(eager, other, index); });
-  const bool default_hides_it = is_close(eager, other, worst, default_tolerance(eager));
-  return Verdict::fail(
-      {.kind = kind},
-      {.step = eager.step,
-       .name = eager.name,
-       .tolerance = default_hides_it ? Tolerance{} : tolerance_for_rounding(eager, references),
-       .eager_has_nan = eager.has_nan(),
-       .detail =
-           fmt::format("{} differs in {} of {} elements; element {} is {} in eager and {} compiled",
-                       eager.name, wrong.size(), eager.size(), worst, format_element(eager, worst),
-                       format_element(other, worst))});
-}
-
-Verdict compare(Kind kind, const Snapshot& eager, const Snapshot& other, const Comparison& runs) {
-  std::vector<size_t> outside;
-  std::vector<size_t> unequal_whole;
-  const Tolerance tolerance = default_tolerance(eager);
-  for (size_t i = 0; i < eager.size(); ++i) {
-    if (!is_close(eager, other, i, tolerance)) {
-      outside.push_back(i);
-    } else if (distance(eager, other, i) > 0 && is_whole(eager.at(i)) && is_whole(other.at(i))) {
-      unequal_whole.push_back(i);
-    }
+/// None stands for zeros, except to an optimizer: it decays a weight whose gradient is zero.
+Verdict judge_lone_gradient(const Pair& pair, const Comparison& runs) {
+  const Snapshot& present = pair.either();
+  const Elements& elements = present.elements;
+  const bool is_zero = std::ranges::none_of(std::views::iota(size_t{0}, elements.size()),
+                                            [&](size_t i) { return std::abs(elements[i]) > 0; });
+  const auto fail = [&](const char* message, const char* how) {
+    return Verdict::fail({.kind = Kind::Gradient, .message = message},
+                         {.step = present.step,
+                          .name = present.name,
+                          .detail = fmt::format("{} is {}", present.name, how)});
+  };
+  if (is_zero && present.is_optimized && !elements.empty() && elements.are_finite()) {
+    return pair.eager == nullptr
+               ? fail(kZerosForNone,
+                      "None in eager and zeros compiled, which an optimizer steps on")
+               : fail(kNoneForZeros, "zeros in eager and None compiled, which an optimizer skips");
   }
-  if (outside.empty() && unequal_whole.empty()) return Verdict::pass();
-
-  const References& references = runs.references();
-  if (!references.unusable.empty())
-    return outside.empty() ? Verdict::pass() : Verdict::skip(references.unusable);
-  if (kind == Kind::Gradient && !is_gradient_specified(eager, references)) {
-    return Verdict::skip("gradient through a NaN or an infinity");
-  }
-  const Noise noise(eager, references);
-  if (noise.total() == 0)
-    return wrong_values(kind, eager, other, outside.empty() ? unequal_whole : outside, references);
-  if (outside.empty()) return Verdict::pass();
-
-  if (noise.from_float64 < kInfinity) {
-    const Snapshot& exact = *references.float64.counterpart(eager);
-    std::erase_if(outside, [&](size_t i) {
-      return distance(other, exact, i) <= kMargin * noise.from_float64;
-    });
-  }
-  if (outside.empty() || noise.from_float64 == kInfinity)
-    return Verdict::skip("no further from float64 than eager");
-  std::erase_if(outside,
-                [&](size_t i) { return distance(eager, other, i) <= kMargin * noise.total(); });
-  if (outside.empty()) return Verdict::skip("ill-conditioned");
-  return wrong_values(kind, eager, other, outside, references);
-}
-
-Verdict compare_all(Role role, Kind kind, const Comparison& runs) {
-  Verdict verdict;
-  for (const Snapshot& eager : runs.eager.snapshots) {
-    if (eager.role != role) continue;
-    const Snapshot* other = runs.other.counterpart(eager);
-    Snapshot zeros;
-    if (other == nullptr && role == Role::Gradient) {
-      // A gradient of None stands for zeros.
-      zeros = eager;
-      std::ranges::fill(zeros.reals, 0);
-      other = &zeros;
-    }
-    if (other == nullptr || other->shape != eager.shape) continue;
-    Verdict next = compare(kind, eager, *other, runs);
-    if (next.failed()) return next;
-    if (verdict.passed()) verdict = std::move(next);
-  }
-  return verdict;
+  if (pair.eager == nullptr)
+    return is_zero ? Verdict::pass() : fail("", "None in eager and not zero compiled");
+  Snapshot zeros = present;
+  zeros.elements = Elements(std::vector<double>(elements.size()));
+  return Gap(present, zeros, runs).judge();
 }
 
 }  // namespace
 
-Verdict same_outputs(const Comparison& runs) {
-  return compare_all(Role::Output, Kind::Value, runs);
-}
-Verdict same_inputs(const Comparison& runs) {
-  return compare_all(Role::Input, Kind::Mutation, runs);
-}
-
-Verdict same_gradients(const Comparison& runs) {
-  for (const Snapshot& other : runs.other.snapshots) {
-    const bool is_extra = other.role == Role::Gradient && runs.eager.counterpart(other) == nullptr;
-    if (is_extra &&
-        std::ranges::any_of(other.reals, [](double value) { return std::abs(value) > 0; })) {
-      return Verdict::fail({.kind = Kind::Gradient},
-                           {.step = other.step,
-                            .name = other.name,
-                            .detail = other.name + " is None in eager and not zero compiled"});
+Verdict same_elements(Role role, const Pairs& pairs, const Comparison& runs) {
+  Verdict verdict;
+  for (const Pair& pair : pairs) {
+    const Snapshot& either = pair.either();
+    if (either.role != role || !either.has_elements() || !pair.is_the_calls_doing()) continue;
+    if (pair.has_both()) {
+      if (pair.eager->elements.size() != pair.other->elements.size()) continue;
+      if (keep_gravest(verdict, Gap(*pair.eager, *pair.other, runs).judge())) break;
+    } else if (role == Role::Gradient && runs.promises.autograd && !either.is_optional) {
+      if (keep_gravest(verdict, judge_lone_gradient(pair, runs))) break;
     }
   }
-  return compare_all(Role::Gradient, Kind::Gradient, runs);
-}
-
-bool is_gradient_specified(const Snapshot& eager, const References& references) {
-  return !references.saw_non_finite &&
-         std::ranges::all_of(eager.reals, [](double value) { return std::isfinite(value); });
-}
-
-std::optional<Tolerance> tolerance_for_rounding(const Snapshot& eager,
-                                                const References& references) {
-  const Tolerance usual = default_tolerance(eager);
-  const double needed = kMargin * Noise(eager, references).total();
-  if (needed <= usual.absolute) return std::nullopt;
-  return Tolerance{usual.relative, needed};
+  return verdict;
 }
 
 }  // namespace torchrift

@@ -305,7 +305,7 @@ class Parser {
     in_.expect("(");
     Step step;
     if (name == "backward") {
-      step = Backward{};
+      step = Backward{.is_from_sum = in_.accept("sum")};
     } else if (name == "resize") {
       const int64_t from = in_.integer();
       in_.expect(",");

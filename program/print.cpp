@@ -77,7 +77,9 @@ std::string print_step(const Step& step) {
   if (const auto* change = std::get_if<Change>(&step))
     return fmt::format("{}({})", kChangeNames.at(static_cast<size_t>(change->what)),
                        assigned_input(step) == nullptr ? "" : print(change->input));
-  return std::holds_alternative<Call>(step) ? "call()" : "backward()";
+  if (const auto* backward = std::get_if<Backward>(&step))
+    return backward->is_from_sum ? "backward(sum)" : "backward()";
+  return "call()";
 }
 
 }  // namespace

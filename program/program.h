@@ -90,8 +90,15 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
-/// Backpropagates from the sum of the last call's results. The inputs' gradients are observed.
+/// Backpropagates from the last call's results, each element with a weight from 1 to `kMostWeight`
+/// that the result's position seeds. The inputs' gradients are observed.
 struct Backward {
+  /// Small whole numbers keep an exact gradient exact.
+  static constexpr int64_t kMostWeight = 8;
+
+  /// All weights are 1. That reads better, but gives `softmax` or a norm a gradient of zero.
+  bool is_from_sum = false;
+
   bool operator==(const Backward&) const = default;
 };
 

@@ -3,7 +3,7 @@ find_package(pybind11 CONFIG REQUIRED)
 
 # Nothing here may use `executors`: the module is imported beside the user's own PyTorch.
 pybind11_add_module(_core NO_EXTRAS core.cpp)
-target_link_libraries(_core PRIVATE corpus oracles)
+target_link_libraries(_core PRIVATE corpus model_subject)
 target_compile_definitions(_core PRIVATE TORCHRIFT_VERSION="${PROJECT_VERSION}")
 
 # With build/python on PYTHONPATH, the package is as pip lays it out.

@@ -1,37 +1,50 @@
-// torchrift._core: the oracles and the store, with JSON text on both sides.
+// torchrift._core: the trial and the store, with JSON text on both sides.
 
 #include <SQLiteCpp/Exception.h>
+#include <fmt/format.h>
 #include <pybind11/functional.h>
 #include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
 
 #include <nlohmann/json.hpp>
 
 #include "corpus/finding_json.h"
 #include "corpus/issue_draft.h"
-#include "observations/wire.h"
-#include "oracles/oracles.h"
+#include "subjects/model/runnable.h"
 #include "support/error.h"
+#include "trial/trial.h"
 
 namespace torchrift {
 namespace {
 
-std::string judge_runs(const std::string& eager, const std::string& other,
-                       const std::function<std::string()>& make_references) {
-  std::optional<References> references;
-  const auto get_references = [&]() -> const References& {
-    if (references) return *references;
-    const Json made = Json::parse(make_references());
-    if (made.contains("unusable")) return references.emplace(made.at("unusable"));
-    return references.emplace("", made.at("float64"), made.at("probes"), made.at("saw_non_finite"));
-  };
-  const Observation first = Json::parse(eager);
-  const Observation second = Json::parse(other);
-  const Verdict verdict = judge({first, second, get_references});
-  if (!verdict.failed())
-    return dump({{"verdict", verdict.passed() ? "agree" : "skip"}, {"detail", verdict.reason}});
-  return dump({{"verdict", "discrepancy"},
-               {"kind", name_of(verdict.symptom.kind)},
-               {"detail", verdict.evidence.detail}});
+/// For each route, in the order of the stages, the keys of a `RouteResult`.
+std::string compare(const std::string& facts, const std::vector<std::string>& names,
+                    const std::function<std::string(const std::string&)>& runner) {
+  ModelRunnable model(Json::parse(facts),
+                      [&](const Json& request) { return Json::parse(runner(dump(request))); });
+  Trial trial(model);
+  Json results = Json::array();
+  for (const Route* route : model_routes(names)) {
+    const Judgement& judgement = trial.examine(*route);
+    const Verdict& verdict = judgement.verdict;
+    if (verdict.result == Verdict::Result::Broken) throw UserError(explanation_of(verdict));
+    Json result{{"verdict", verdict.passed() ? "agree" : "skip"},
+                {"detail", explanation_of(verdict)},
+                {"ran", verdict.is_sound() || verdict.failed()},
+                {"not_compared", judgement.not_compared}};
+    if (verdict.failed()) {
+      const Mistake& mistake = judgement.mistake;
+      result.update({{"verdict", "discrepancy"},
+                     {"kind", name_of(verdict.symptom.kind)},
+                     {"path", verdict.evidence.name},
+                     {"traceback", judgement.observed.other.failure.traceback}});
+      if (!mistake.what.empty())
+        result["detail"] =
+            fmt::format("{}; {}. {}", verdict.evidence.detail, mistake.what, mistake.cure);
+    }
+    results.push_back({route->name, result});
+  }
+  return dump(results);
 }
 
 std::string read_findings(const std::string& database) {
@@ -57,7 +70,7 @@ PYBIND11_MODULE(_core, module) {
   error.attr("__doc__") = "Bad usage, or an unusable file or target. The message names the cause.";
   pybind11::register_exception<SQLite::Exception>(module, "DatabaseError", error);
   module.attr("version") = TORCHRIFT_VERSION;
-  module.def("judge", torchrift::judge_runs, Unlocked());
+  module.def("compare", torchrift::compare, Unlocked());
   module.def("findings", torchrift::read_findings, Unlocked());
   module.def("report", torchrift::read_report, Unlocked());
 }

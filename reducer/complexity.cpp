@@ -72,6 +72,7 @@ Complexity complexity_of(const Program& program) {
   for (const Block* block : {&program.setup, &program.body}) {
     for (const Statement& statement : *block) add_statement(statement, total);
   }
+  total.data += std::ranges::count(program.scenario, Step(Backward{}));
   for (const Input& input : program.inputs) {
     total.parts += (input.requires_grad ? 1 : 0) + (input.is_column_major ? 1 : 0);
     if (input.type.is_number) continue;

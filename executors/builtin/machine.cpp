@@ -130,9 +130,9 @@ Snapshot snapshot_of(const at::Tensor& tensor) {
                                    ? 0
                                    : reinterpret_cast<intptr_t>(tensor.storage().data())};
   if (tensor.is_floating_point()) {
-    snapshot.reals = elements_of<double>(tensor);
+    snapshot.elements = Elements(elements_of<double>(tensor));
   } else {
-    snapshot.integers = elements_of<int64_t>(tensor);
+    snapshot.elements = Elements(elements_of<int64_t>(tensor));
   }
   return snapshot;
 }
@@ -280,12 +280,17 @@ void Machine::begin_call() {
   state_->has_drawn = state_->has_dropped = false;
 }
 
-std::optional<Refusal> Machine::backward(const std::vector<ValueId>& results) {
+std::optional<Refusal> Machine::backward(const std::vector<ValueId>& results, Backward backward) {
   return attempt(state_->float64, [&]() -> std::optional<Refusal> {
     at::Tensor total;
-    for (const ValueId result : results) {
-      if (!requires_grad(result)) continue;
-      const at::Tensor sum = state_->tensor(result).sum();
+    for (int64_t position = 0; position < std::ssize(results); ++position) {
+      if (!requires_grad(results[position])) continue;
+      at::Tensor result = state_->tensor(results[position]);
+      if (!backward.is_from_sum) {
+        result = result.mul(at::randint(1, Backward::kMostWeight + 1, result.sizes(),
+                                        seeded_generator(position), c10::kLong));
+      }
+      const at::Tensor sum = result.sum();
       total = total.defined() ? total.add(sum) : sum;
     }
     if (!total.defined()) return Refusal{"nothing requires a gradient"};
@@ -341,9 +346,9 @@ Input Machine::as_input(ValueId id) const {
     input.arguments = {literal_for(input.type.dtype, state_->values.at(id).toScalar().toDouble())};
     return input;
   }
-  const Snapshot elements = snapshot(id);
-  input.arguments.assign(elements.reals.begin(), elements.reals.end());
-  for (const int64_t integer : elements.integers) {
+  const Elements elements = snapshot(id).elements;
+  if (elements.are_real()) std::ranges::copy(elements.reals(), std::back_inserter(input.arguments));
+  for (const int64_t integer : elements.integers()) {
     input.arguments.push_back(input.type.dtype == DType::Bool ? Argument(integer != 0)
                                                               : Argument(integer));
   }
@@ -353,7 +358,9 @@ Input Machine::as_input(ValueId id) const {
 Snapshot Machine::snapshot(ValueId id) const {
   const c10::IValue& value = state_->values.at(id);
   return value.isTensor() ? snapshot_of(value.toTensor())
-                          : Snapshot{.dtype_name = "int", .integers = {value.toInt()}};
+                          : Snapshot{.type = "int",
+                                     .dtype_name = "int64",
+                                     .elements = Elements(std::vector{value.toInt()})};
 }
 
 std::optional<Snapshot> Machine::gradient(ValueId id) const {

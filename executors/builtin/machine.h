@@ -6,6 +6,7 @@
 #include <string>
 
 #include "observations/observation.h"
+#include "oracles/references.h"
 #include "program/program.h"
 
 namespace torchrift::builtin {
@@ -20,8 +21,7 @@ struct Refusal {
 struct Arithmetic {
   /// Every float is a float64.
   bool float64 = false;
-  /// Moves inexact values by an ulp or two: 0 up, 1 down, others at random from that seed.
-  std::optional<uint64_t> probe;
+  std::optional<Probe> probe;
 };
 
 struct Mode {
@@ -41,8 +41,9 @@ class Machine {
   [[nodiscard]] std::optional<Refusal> execute(const Statement& statement, Mode mode = {});
   /// Seeds the random generator, as the emitted Python does before a call.
   void begin_call();
-  /// Backpropagates from the sum of those that require a gradient.
-  [[nodiscard]] std::optional<Refusal> backward(const std::vector<ValueId>& results);
+  /// Backpropagates from those that require a gradient.
+  [[nodiscard]] std::optional<Refusal> backward(const std::vector<ValueId>& results,
+                                                Backward backward);
 
   /// A step of SGD, if it has a gradient.
   std::optional<Refusal> descend(ValueId id);

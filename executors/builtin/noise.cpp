@@ -11,8 +11,6 @@
 namespace torchrift::builtin {
 namespace {
 
-constexpr double kUlps = 2;
-
 /// Quarters that leave room in the significand, so that their sums and products are exact.
 bool is_short(double value, DType dtype) {
   return !std::isfinite(value) ||
@@ -38,7 +36,7 @@ bool is_short(const at::Tensor& tensor) {
 }  // namespace
 
 double Noise::direction() {
-  if (probe_ < 2) return probe_ == 0 ? 1 : -1;
+  if (probe_.direction() != 0) return probe_.direction();
   return rng_.pick({-1.0, -0.5, 0.5, 1.0});
 }
 
@@ -49,7 +47,7 @@ void Noise::move(const at::Tensor& tensor, bool also_by_ulps_of_one) {
   const at::Tensor doubles = copy_as_doubles(tensor);
   for (double& value : elements_of(doubles)) {
     if (std::isfinite(value))
-      value += kUlps * direction() * (epsilon(dtype) * std::abs(value) + floor);
+      value += probe_.ulps * direction() * (epsilon(dtype) * std::abs(value) + floor);
   }
   // Behind autograd's back: the version must stay, or backward would refuse.
   tensor.variable_data().copy_(doubles);
@@ -91,7 +89,7 @@ void Noise::disturb_result(const Statement& statement, bool had_short_operands,
     move(result, is_approximate);
 
   // Which zero a maximum or a sum yields is not promised, and 1 / x makes an infinity of it.
-  if (probe_ % 2 == 1) {
+  if (probe_.number % 2 == 1) {
     at::Tensor data = result.variable_data();
     data.copy_(data.neg().where(data.eq(0), data));
   }

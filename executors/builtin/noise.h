@@ -3,15 +3,15 @@
 #include <cstdint>
 
 #include "executors/builtin/dispatch.h"
+#include "oracles/references.h"
 #include "support/rng.h"
 
 namespace torchrift::builtin {
 
-/// Stands in for another correct implementation: moves each inexact value as its rounding might.
+/// Applies a probe to statements, as the runtime applies one to the operators that it sees.
 class Noise {
  public:
-  /// Probe 0 moves all up, 1 all down, and the others at random.
-  explicit Noise(uint64_t probe) : probe_(probe), rng_(probe) {}
+  explicit Noise(Probe probe) : probe_(probe), rng_(probe.number) {}
 
   void disturb_input(const at::Tensor& input);
   /// The statement with its inexact scalars moved: they may be rounded to any float type first.
@@ -26,7 +26,7 @@ class Noise {
   double direction();
   void move(const at::Tensor& tensor, bool also_by_ulps_of_one);
 
-  uint64_t probe_;
+  Probe probe_;
   Rng rng_;
 };
 

@@ -12,8 +12,6 @@
 namespace torchrift::builtin {
 namespace {
 
-constexpr uint64_t kProbes = 16;
-
 /// Told of each value when it is defined or written to.
 using Watcher = std::function<void(const Machine& machine, ValueId id)>;
 
@@ -54,7 +52,7 @@ class Player {
     for (const python::Watched& input : python::watched_inputs(program_))
       roots.push_back(input.value);
     std::erase_if(roots, [&](ValueId id) { return !machine_.requires_grad(id); });
-    return roots.empty() || !machine_.backward(roots);
+    return roots.empty() || !machine_.backward(roots, {.is_from_sum = true});
   }
 
  private:
@@ -73,8 +71,8 @@ class Player {
       record(machine_.snapshot(id), Role::Input, name);
   }
 
-  void perform(const Backward& /*step*/) {
-    run_.refusal = machine_.backward(program_.results);
+  void perform(const Backward& step) {
+    run_.refusal = machine_.backward(program_.results, step);
     if (!takes_snapshots_) return;
     for (const auto& [id, name] : python::watched_gradients(program_)) {
       if (auto gradient = machine_.gradient(id)) record(std::move(*gradient), Role::Gradient, name);
@@ -212,7 +210,7 @@ Run run(const Program& program, Arithmetic arithmetic) {
   Run result = player.play();
   if (!result.refusal && !is_differentiable(program, player))
     result.refusal = {"backward would raise in eager too", true};
-  result.saw_non_finite = saw_non_finite;
+  result.observation.saw_non_finite = saw_non_finite;
   return result;
 }
 
@@ -246,21 +244,13 @@ std::optional<Program> validated(Program program, RefusedStep refused_step) {
   return program;
 }
 
-References references_for(const Program& program) {
-  References references;
-  const auto observe = [&](Arithmetic arithmetic) {
-    Run result = run(program, arithmetic);
-    references.saw_non_finite |= result.saw_non_finite;
-    if (result.refusal && references.unusable.empty()) {
-      references.unusable = result.refusal->is_unspecified ? result.refusal->reason
-                                                           : "rounding decides whether it raises";
-    }
-    return std::move(result.observation);
-  };
-  references.float64 = observe({.float64 = true});
-  for (uint64_t probe = 0; probe < kProbes; ++probe)
-    references.probes.push_back(observe({.probe = probe}));
-  return references;
+Observation reference_for(const Program& program, std::optional<Probe> probe) {
+  Run result =
+      run(program, {.float64 = !probe, .probe = probe && probe->ulps > 0 ? probe : std::nullopt});
+  if (result.refusal) result.observation.outcome = Outcome::Raised;
+  if (result.refusal && result.refusal->is_unspecified)
+    result.observation.hazards = {result.refusal->reason};
+  return std::move(result.observation);
 }
 
 std::optional<Input> recorded_input(const Program& program, ValueId id) {

@@ -14,7 +14,6 @@ struct Run {
   /// In the program that was run; null when no statement was refused.
   const Statement* refused = nullptr;
   Observation observation;
-  bool saw_non_finite = false;
 };
 
 /// Plays the whole scenario, and observes what the emitted Python observes.
@@ -31,7 +30,8 @@ enum class RefusedStep : uint8_t {
 /// that is wrong on purpose must raise instead.
 std::optional<Program> validated(Program program, RefusedStep refused_step = RefusedStep::Rejects);
 
-References references_for(const Program& program);
+/// The probe's run, and without a probe the run in float64.
+Observation reference_for(const Program& program, std::optional<Probe> probe);
 
 /// An input that holds what `id` holds just after its definition, in the first call. Empty
 /// when the run ends before that.

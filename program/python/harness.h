@@ -24,6 +24,8 @@ struct Harness {
   std::vector<Argument> arguments;
   /// From program/options.h.
   std::set<std::string> options;
+  /// Not generated, so it may return any container.
+  bool is_users = false;
   bool uses_randomness = false;
   /// Makes fused code round half-precision intermediates as eager does.
   bool emulates_precision_casts = false;

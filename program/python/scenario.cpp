@@ -27,6 +27,20 @@ Lines input_lines(const Program& program, const std::vector<Input>& inputs) {
   return lines;
 }
 
+Lines backward_lines(Backward backward, size_t results) {
+  if (backward.is_from_sum) {
+    return {results == 1 ? "out.sum().backward()"
+                         : "sum(t.sum() for t in out if t.requires_grad).backward()"};
+  }
+  const auto weights = [](const char* result, const char* seed) {
+    return fmt::format("torch.randint(1, {}, {}.shape, generator=torch.manual_seed({}))",
+                       Backward::kMostWeight + 1, result, seed);
+  };
+  if (results == 1) return {"weights = " + weights("out", "0"), "(out * weights).sum().backward()"};
+  return {fmt::format("weights = [{} for i, t in enumerate(out)]", weights("t", "i")),
+          "sum((t * k).sum() for t, k in zip(out, weights) if t.requires_grad).backward()"};
+}
+
 Lines step_lines(const Program& program, size_t last_step,
                  const std::function<void(size_t step, Lines& lines)>& after_step) {
   std::vector<Input> inputs = program.inputs;
@@ -47,10 +61,9 @@ Lines step_lines(const Program& program, size_t last_step,
               : fmt::format(
                     "{0}.load_state_dict({{k: v * 2 for k, v in {0}.state_dict().items()}})",
                     kModel));
-    } else if (std::holds_alternative<Backward>(step)) {
-      lines.emplace_back(program.results.size() == 1
-                             ? "out.sum().backward()"
-                             : "sum(t.sum() for t in out if t.requires_grad).backward()");
+    } else if (const auto* backward = std::get_if<Backward>(&step)) {
+      std::ranges::copy(backward_lines(*backward, program.results.size()),
+                        std::back_inserter(lines));
       after_step(index, lines);
     } else {
       if (uses_randomness(program))

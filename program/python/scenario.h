@@ -11,6 +11,9 @@ namespace torchrift::python {
 /// Builds the arguments and runs the setup.
 Lines input_lines(const Program& program, const std::vector<Input>& inputs);
 
+/// The backward pass from `out`, which is a tensor or a tuple of so many.
+Lines backward_lines(Backward backward, size_t results);
+
 /// Plays the scenario on `fn`, up to and including the step `last_step`. `after_step` adds the
 /// lines that look at a call or a backward pass.
 Lines step_lines(const Program& program, size_t last_step,

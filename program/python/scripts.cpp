@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 
 #include "program/layout.h"
 #include "program/python/definitions.h"
@@ -11,6 +10,7 @@
 #include "program/python/names.h"
 #include "program/python/scenario.h"
 #include "program/python/state.h"
+#include "support/pattern.h"
 #include "support/text.h"
 
 namespace torchrift::python {
@@ -71,8 +71,8 @@ std::string head(const Definitions& definitions, const Compilation& compilation,
 /// Random inputs are drawn on the CPU, so that they are the same on every device.
 std::string on_its_device(const Program& program, const std::string& script) {
   if (!program.options.contains("cuda")) return script;
-  static const std::regex kDraw(R"((generator=torch\.manual_seed\(\d+\))\))");
-  std::string moved = std::regex_replace(script, kDraw, R"($1, device="cpu").cuda())");
+  static const Pattern kDraw(R"((generator=torch\.manual_seed\(\w+\))\))");
+  std::string moved = kDraw.replace_all(script, R"($1, device="cpu").cuda())");
   return moved.insert(moved.find("\n\n") + 2,
                       "torch.set_default_device(\"cuda\")\n"
                       "torch.backends.cudnn.allow_tf32 = False\n\n");
@@ -160,6 +160,10 @@ Lines comparison(const std::string& eager, const Lines& between, const std::stri
     case Aspect::Values:
       return around({"eager = " + eager},
                     {"compiled = " + compiled, assert_close("compiled", "eager", check)});
+    case Aspect::Equality:
+      return around(
+          {"eager = " + eager},
+          {"compiled = " + compiled, R"(assert compiled == eager, f"{eager=}, {compiled=}")"});
     case Aspect::RequiresGrad:
     case Aspect::Aliasing:
       return around(

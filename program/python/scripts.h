@@ -23,6 +23,7 @@ std::string worker_module(const Program& program, const Compilation& compilation
 struct Check {
   enum class Aspect : uint8_t {
     Values,  ///< with shape and dtype
+    Equality,
     RequiresGrad,
     Aliasing,    ///< whether `expression` and `second_expression` share storage
     Finishes,    ///< within `limit` seconds

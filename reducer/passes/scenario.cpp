@@ -6,8 +6,10 @@
 namespace torchrift::reducer {
 namespace {
 
+bool is_backward(const Step& step) { return std::holds_alternative<Backward>(step); }
+
 void drop_gradients(Program& program) {
-  std::erase(program.scenario, Step(Backward{}));
+  std::erase_if(program.scenario, is_backward);
   for (Input& input : program.inputs) input.requires_grad = false;
 }
 
@@ -24,7 +26,7 @@ Candidates shorten_scenario(const Program& program) {
     const Step& step = program.scenario[length];
     const Step& last = program.scenario[length - 1];
     // A change that no call follows would be left over.
-    if (!std::holds_alternative<Call>(step) || last == Step(Call{}) || last == Step(Backward{}))
+    if (!std::holds_alternative<Call>(step) || last == Step(Call{}) || is_backward(last))
       propose(candidates, program).scenario.resize(length);
     if (std::holds_alternative<Call>(step)) continue;
     for (const ptrdiff_t count : {2, 1}) {
@@ -42,7 +44,9 @@ Candidates shorten_scenario(const Program& program) {
     }
   }
   drop_gradients(propose(candidates, program));
-  std::erase(propose(candidates, program).scenario, Step(Backward{}));
+  std::erase_if(propose(candidates, program).scenario, is_backward);
+  std::ranges::replace_if(propose(candidates, program).scenario, is_backward,
+                          Backward{.is_from_sum = true});
   for (size_t i = 0; i < program.inputs.size(); ++i)
     propose(candidates, program).inputs[i].requires_grad = false;
   for (size_t i = 0; i < program.inputs.size(); ++i)

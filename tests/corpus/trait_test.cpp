@@ -5,9 +5,9 @@
 #include <set>
 
 #include "corpus/suppressions.h"
-#include "fuzz/cause.h"
 #include "program/dress.h"
 #include "program/options.h"
+#include "triage/cause.h"
 
 namespace torchrift {
 namespace {

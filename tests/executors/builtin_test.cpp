@@ -19,17 +19,18 @@ std::string hazard_in(const std::string& inputs, const std::string& statements) 
 TEST(Builtin, PlaysAScenario) {
   const Program program = valid(
       "v0: float32[2] = arange() requires_grad  v1: float64 = values(3.0)",
-      "v2: bool = mul(v0, v1) return(v2)", "call() backward() set(v1, 5.0) resize(2, 3) call()");
+      "v2: bool = mul(v0, v1) return(v2)", "call() backward(sum) set(v1, 5.0) resize(2, 3) call()");
   const Observation seen = builtin::run(program).observation;
-  EXPECT_THAT(seen.counterpart({.step = 0, .name = "out"})->reals, ElementsAre(0, 3));
-  EXPECT_THAT(seen.counterpart({.step = 1, .name = "x.grad"})->reals, ElementsAre(3, 3));
-  EXPECT_THAT(seen.counterpart({.step = 4, .name = "out"})->reals, ElementsAre(0, 5, 10));
+  EXPECT_THAT(seen.counterpart({.step = 0, .name = "out"})->elements.reals(), ElementsAre(0, 3));
+  EXPECT_THAT(seen.counterpart({.step = 1, .name = "x.grad"})->elements.reals(), ElementsAre(3, 3));
+  EXPECT_THAT(seen.counterpart({.step = 4, .name = "out"})->elements.reals(),
+              ElementsAre(0, 5, 10));
 }
 
 TEST(Builtin, SeesAWriteThroughAnArgumentInItsBase) {
   const Program program = valid("v0: int64[4] = arange()", "mul_(v1, 10) return()", "call()",
                                 "v1: bool = getitem(v0, [1::2])");
-  EXPECT_THAT(builtin::run(program).observation.counterpart({.name = "base"})->integers,
+  EXPECT_THAT(builtin::run(program).observation.counterpart({.name = "base"})->elements.integers(),
               ElementsAre(0, 10, 2, 30));
 }
 
@@ -160,13 +161,13 @@ TEST(Builtin, ProbesMoveOnlyWhatIsInexact) {
   const Program program =
       valid("v0: float32[3] = arange()", "v1: bool = mul(v0, 3) v2: bool = exp(v0) return(v1, v2)");
   const Observation native = builtin::run(program).observation;
-  const References references = builtin::references_for(program);
-  ASSERT_FALSE(references.probes.empty());
-  EXPECT_EQ(references.float64.snapshots.at(1).dtype_name, "float64");
-  for (const Observation& probe : references.probes) {
-    EXPECT_EQ(probe.snapshots.at(0).reals, native.snapshots.at(0).reals);
-    EXPECT_NE(probe.snapshots.at(1).reals, native.snapshots.at(1).reals);
-    EXPECT_NEAR(probe.snapshots[1].reals.at(2), native.snapshots[1].reals.at(2), 1e-5);
+  EXPECT_EQ(builtin::reference_for(program, {}).snapshots.at(1).dtype_name, "float64");
+  for (size_t number = 0; number < kProbes; ++number) {
+    const Observation probe = builtin::reference_for(program, Probe{number, kProbeUlps});
+    EXPECT_EQ(probe.snapshots.at(0).elements.reals(), native.snapshots.at(0).elements.reals());
+    EXPECT_NE(probe.snapshots.at(1).elements.reals(), native.snapshots.at(1).elements.reals());
+    EXPECT_NEAR(probe.snapshots[1].elements.reals().at(2),
+                native.snapshots[1].elements.reals().at(2), 1e-5);
   }
 }
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "fuzz/programs/examination.h"
-#include "fuzz/programs/subject.h"
+#include "subjects/programs/examination.h"
+#include "subjects/programs/subject.h"
 #include "tests/helpers/workers.h"
 
 namespace torchrift::test {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "fuzz/programs/examination.h"
-#include "fuzz/programs/subject.h"
+#include "subjects/programs/examination.h"
+#include "subjects/programs/subject.h"
 #include "support/error.h"
 #include "tests/helpers/programs.h"
 #include "tests/helpers/workers.h"
@@ -18,7 +18,7 @@ Observation run_body(Worker& worker, const std::string& line) {
 void expect_still_works(Worker& worker) {
   const Observation seen = run_body(worker, "observe(0, output={'out': torch.tensor([7])})");
   ASSERT_EQ(seen.snapshots.size(), 1U);
-  EXPECT_EQ(seen.snapshots[0].integers, std::vector<int64_t>{7});
+  EXPECT_EQ(seen.snapshots[0].elements.integers(), std::vector<int64_t>{7});
 }
 
 TEST(Worker, SurvivesWhatATargetDoes) {
@@ -100,8 +100,8 @@ TEST(Routes, EachAgreesWithEagerForwardAndBackward) {
     const Route& route = route_named(name);
     EXPECT_TRUE(examination.on(route).passed())
         << route.name << ": " << examination.on(route).evidence.detail;
-    EXPECT_NE(examination.observed(route).other.counterpart({.step = 1, .name = "x.grad"}),
-              nullptr);
+    const RunPtr run = examination.run(route, {Request::Side::Route});
+    EXPECT_NE(run->steps.at(0).observation.counterpart({.step = 1, .name = "x.grad"}), nullptr);
   }
 }
 

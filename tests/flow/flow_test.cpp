@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "fuzz/flow/essentials.h"
 #include "program/flow/types.h"
 #include "program/text.h"
 #include "reducer/flow/reduce.h"
+#include "subjects/flow/essentials.h"
 #include "tests/flow/flows.h"
 
 namespace torchrift::test {

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "fuzz/flow/examination.h"
-#include "fuzz/flow/subject.h"
 #include "program/flow/types.h"
+#include "subjects/flow/examination.h"
+#include "subjects/flow/subject.h"
 #include "tests/flow/flows.h"
 #include "tests/helpers/pyro_worker.h"
 

@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "fuzz/programs/examination.h"
-#include "fuzz/programs/subject.h"
 #include "program/text.h"
+#include "subjects/programs/examination.h"
+#include "subjects/programs/subject.h"
 
 namespace torchrift {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "fuzz/programs/subject.h"
 #include "fuzz/reached.h"
+#include "subjects/programs/subject.h"
 #include "tests/helpers/programs.h"
 
 namespace torchrift::test {

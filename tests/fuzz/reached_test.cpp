@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "fuzz/programs/subject.h"
+#include "subjects/programs/subject.h"
 #include "tests/helpers/programs.h"
 
 namespace torchrift::test {

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "fuzz/programs/checks.h"
-#include "fuzz/programs/examination.h"
-#include "fuzz/programs/subject.h"
+#include "subjects/programs/checks.h"
+#include "subjects/programs/examination.h"
+#include "subjects/programs/subject.h"
 #include "tests/helpers/programs.h"
 #include "tests/helpers/workers.h"
 

@@ -4,15 +4,15 @@
 #include <set>
 
 #include "executors/builtin/run.h"
-#include "fuzz/programs/essentials.h"
-#include "fuzz/programs/examination.h"
-#include "fuzz/programs/subject.h"
 #include "generators/builder.h"
 #include "generators/mutate.h"
 #include "program/layout.h"
 #include "program/operator.h"
 #include "program/python/scripts.h"
 #include "program/text.h"
+#include "subjects/programs/essentials.h"
+#include "subjects/programs/examination.h"
+#include "subjects/programs/subject.h"
 #include "tests/helpers/programs.h"
 #include "tests/helpers/workers.h"
 
@@ -103,14 +103,16 @@ TEST(Generators, EveryDressLayerAndStepRunsAlikeInTheTarget) {
       continue;
     for (const std::string& part : parts) ++checked[part];
     ProgramExamination examination(shared_worker(), program);
-    EXPECT_FALSE(examination.second_opinion().failed())
+    EXPECT_TRUE(examination.second_opinion().is_sound())
         << examination.second_opinion().evidence.detail << examination.eager().failure.message
         << "\n"
         << python::worker_module(program, {});
     EXPECT_EQ(examination.eager().outcome, program.is_wrong ? Outcome::Raised : Outcome::Returned);
     // One that broke when copied would be blamed on PyTorch.
-    if (std::ranges::any_of(parts, [&](const std::string& part) { return checked[part] < 6; }))
-      EXPECT_FALSE(examination.on(route_named("copy")).failed()) << to_text(program);
+    if (std::ranges::any_of(parts, [&](const std::string& part) { return checked[part] < 6; })) {
+      const Verdict& copied = examination.on(route_named("copy"));
+      EXPECT_TRUE(copied.passed()) << explanation_of(copied) << "\n" << to_text(program);
+    }
   }
   for (const Dress& dress : dresses()) EXPECT_GT(checked[std::string(dress.name)], 0) << dress.name;
   for (const std::string_view change : kChangeNames)

@@ -2,8 +2,11 @@
 
 namespace torchrift::test {
 
+std::filesystem::path test_targets() { return TORCHRIFT_TEST_TARGETS; }
+
 WorkerOptions test_worker_options() {
-  return {.seconds = 300, .environment = {{"PYTHONPATH", TORCHRIFT_TEST_TARGETS}}};
+  return {.seconds = 300,
+          .environment = {{"PYTHONPATH", TORCHRIFT_TEST_TARGETS ":" TORCHRIFT_PYTHON_PACKAGE}}};
 }
 
 Worker& shared_worker() {

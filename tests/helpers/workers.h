@@ -2,12 +2,14 @@
 
 #include <string>
 
-#include "executors/routes.h"
 #include "executors/worker_client.h"
+#include "routes/routes.h"
 
 namespace torchrift::test {
 
-/// The real PyTorch, able to import tests/targets/backends.py.
+std::filesystem::path test_targets();
+
+/// The real PyTorch, able to import tests/targets/backends.py and the module `torchrift`.
 WorkerOptions test_worker_options();
 Worker& shared_worker();
 

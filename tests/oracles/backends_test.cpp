@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "fuzz/programs/examination.h"
-#include "fuzz/programs/subject.h"
 #include "program/python/scripts.h"
+#include "subjects/programs/examination.h"
+#include "subjects/programs/subject.h"
 #include "tests/helpers/programs.h"
 #include "tests/helpers/workers.h"
 

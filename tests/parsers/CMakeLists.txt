@@ -11,7 +11,8 @@ endfunction()
 parser_fuzzer(program_text
   program/parse.cpp program/print.cpp program/records.cpp program/flow/text.cpp
   program/flow/types.cpp program/pyro/rules.cpp program/pyro/text.cpp)
-parser_fuzzer(worker_frames observations/wire.cpp support/channel.cpp support/dtype.cpp)
+parser_fuzzer(worker_frames
+  observations/elements.cpp observations/wire.cpp support/channel.cpp support/dtype.cpp)
 parser_fuzzer(report_input
   program/source/choice.cpp program/source/issue.cpp program/source/lines.cpp
   program/source/markdown.cpp program/source/notebook.cpp program/source/reading.cpp

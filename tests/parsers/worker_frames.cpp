@@ -24,8 +24,7 @@ void receive(const std::string& bytes) {
     return;
   }
   for (const Snapshot& snapshot : observation.snapshots) {
-    const int64_t count = element_count(snapshot.shape);
-    if (count != 0) static_cast<void>(snapshot.at(count - 1));
+    static_cast<void>(snapshot.elements.reals());
   }
 }
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "fuzz/pyro/essentials.h"
 #include "program/pyro/rules.h"
 #include "program/text.h"
 #include "reducer/pyro/reduce.h"
+#include "subjects/pyro/essentials.h"
 #include "tests/pyro/models.h"
 
 namespace torchrift::test {

@@ -2,13 +2,13 @@
 
 #include <gmock/gmock.h>
 
-#include "fuzz/pyro/examination.h"
-#include "fuzz/pyro/scripts.h"
-#include "fuzz/pyro/subject.h"
-#include "fuzz/triage.h"
+#include "subjects/pyro/examination.h"
+#include "subjects/pyro/scripts.h"
+#include "subjects/pyro/subject.h"
 #include "support/text.h"
 #include "tests/helpers/pyro_worker.h"
 #include "tests/pyro/models.h"
+#include "triage/triage.h"
 
 namespace torchrift::test {
 namespace {
@@ -107,10 +107,10 @@ TEST(PyroRoutes, ARefusalIsASkip) {
 }
 
 TEST(PyroRoutes, AFormIsFiledAsAModelOfItsOwn) {
-  const Trial trial =
+  const Pairing pairing =
       subject_of(model("site is=parallel"))->restated(route_named("enum-swap")).value();
-  EXPECT_EQ(trial.program->text(), to_text(model("site is=sequential")));
-  EXPECT_EQ(trial.route->name, "elbo-grad");
+  EXPECT_EQ(pairing.program->text(), to_text(model("site is=sequential")));
+  EXPECT_EQ(pairing.route->name, "elbo-grad");
 }
 
 // The faults below are those of Pyro 1.9.1, which environment.yml pins.

@@ -86,8 +86,8 @@ TEST(Reducer, GivesNeutralArithmeticOneForm) {
   const auto computes_its_input = [](const Program& candidate) {
     const auto snapshots = builtin::run(candidate).observation.snapshots;
     return (has(candidate, "add") || has(candidate, "mul") || has(candidate, "div")) &&
-           snapshots.size() == 2 && snapshots[0].size() > 1 &&
-           snapshots[0].reals == snapshots[1].reals;
+           snapshots.size() == 2 && snapshots[0].elements.size() > 1 &&
+           snapshots[0].elements.reals() == snapshots[1].elements.reals();
   };
   for (const char* body : {"v1: bool = full([1], 0) v2: bool = add(v0, v1) return(v2)",
                            "v1: bool = div(v0, 1) return(v1)"}) {

@@ -237,7 +237,7 @@ module._compute_dice_elbo = lambda *traces, real=module._compute_dice_elbo: real
 )")),
                    "discrepancy pyro value"));
   const Report mistake = check(mixture("z.sum()", ""));
-  EXPECT_TRUE(says(mistake, "benign pyro"));
+  EXPECT_TRUE(says(mistake, "fails pyro"));
   EXPECT_THAT(mistake.detail, HasSubstr("'x' does not broadcast"));
 }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "fuzz/scripts/check.h"
+#include "check/check.h"
 
 namespace torchrift::test {
 

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "fuzz/scripts/reduction.h"
+#include "check/reduction.h"
 #include "reducer/source/search.h"
 #include "support/text.h"
 #include "tests/scripts/helpers.h"

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 
 import torch
@@ -90,3 +91,56 @@ def _last_of_ties(node, result, interpreter):
 
 exp_one_ulp_lower = on_every_node(_one_ulp_lower)
 last_of_ties = on_every_node(_last_of_ties)
+
+
+def _swapped_pairs(out):
+    return out.unflatten(-1, (-1, 2)).flip(-1).flatten(-2)
+
+
+def _one_element_off(out):
+    return out + (torch.arange(out.numel()).view(out.shape) == out.numel() // 3)
+
+
+class _Twice(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        return x.clone()
+
+    @staticmethod
+    def backward(ctx, gradient):
+        return 2 * gradient
+
+
+def zeros_for_unused(graph, _):
+    def run(*inputs):
+        nothing = sum(0 * x.sum() for x in inputs if x.requires_grad)
+        return [out + nothing for out in graph(*inputs)]
+
+    return run
+
+
+def drops_custom_operators(graph, _):
+    for node in list(graph.graph.nodes):
+        if "rift" in str(node.target):
+            graph.graph.erase_node(node)
+    graph.recompile()
+    return graph
+
+
+def asserts_internally(_graph, _):
+    raise AssertionError("a broken invariant")
+
+
+def declines_aliases(_graph, _):
+    raise RuntimeError("aot_autograd() does not yet handle this")
+
+
+right = on_outputs(lambda out: out)
+swaps_columns = on_outputs(_swapped_pairs)
+one_element_off = on_outputs(_one_element_off)
+returns_zeros = on_outputs(torch.zeros_like)
+wrong_when_small = on_outputs(lambda out: out + (out.abs() < 100))
+doubles_only_gradients = on_outputs(_Twice.apply)
+last_output_off = lambda graph, _: lambda *xs: [*graph(*xs)[:-1], graph(*xs)[-1] + 1]  # noqa: E731
+wrong_under_torchrift = on_outputs(lambda out: out + ("torchrift_runtime" in sys.modules))
+wrong_once_poisoned = on_outputs(lambda out: out + hasattr(torch, "poisoned"))

@@ -1,1 +1,0 @@
-"""Executes and observes inside the target. Needs only the standard library and torch."""

@@ -1,0 +1,129 @@
+// The routes through torch.compile.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "program/options.h"
+#include "routes/routes.h"
+#include "routes/spelling.h"
+#include "support/text.h"
+
+namespace torchrift {
+namespace {
+
+using python::Compilation;
+using python::Harness;
+
+Terms compile_terms(const std::set<std::string>& options) {
+  Terms terms{.needs_a_graph = true};
+  if (options.contains("fullgraph")) {
+    terms.keeps_exception_types = false;
+    terms.demands.insert(Demand::WholeGraph);
+  }
+  if (options.contains("reduce_overhead")) terms.demands.insert(Demand::CudaGraphs);
+  if (options.contains("mark_dynamic")) terms.demands.insert(Demand::MarkedSizes);
+  return terms;
+}
+
+Compilation spell_compile(const Harness& harness, const std::string& backend) {
+  Compilation compilation;
+  python::Lines arguments;
+  if (!backend.empty()) arguments.push_back("backend=" + backend);
+  for (const std::string& member : harness.compiled_members)
+    compilation.lines.push_back(fmt::format("{0} = torch.compile({0}{1})", member,
+                                            backend.empty() ? "" : ", " + arguments[0]));
+  for (const char* flag : {"dynamic", "fullgraph"}) {
+    if (harness.has(flag)) arguments.push_back(fmt::format("{}=True", flag));
+  }
+  python::Lines chosen;
+  for (const Option& option : kOptions) {
+    if (!option.settings.empty() && harness.options.contains(std::string(option.name)))
+      chosen.emplace_back(option.settings);
+  }
+  if (const std::string settings = inductor_settings(harness, chosen);
+      backend.empty() && !settings.empty())
+    arguments.push_back("options=" + settings);
+
+  const auto marked = std::ranges::find_if(harness.arguments, [](const auto& argument) {
+    return !argument.shape.empty() && argument.shape[0] > 1;
+  });
+  if (harness.has("mark_dynamic") && marked != harness.arguments.end())
+    compilation.lines.push_back(fmt::format("torch._dynamo.mark_dynamic({}, 0)", marked->name));
+  if (harness.has("compile_method") && harness.is_module) {
+    compilation.lines.push_back(
+        fmt::format("{}.compile({})", harness.callee, join(arguments, ", ")));
+    return compilation;
+  }
+  arguments.insert(arguments.begin(), harness.callee);
+  compilation.expression = fmt::format("torch.compile({})", join(arguments, ", "));
+  if (harness.has("as_model") && harness.state_reads) {
+    compilation.lines.push_back(harness.callee + " = " + std::exchange(compilation.expression, {}));
+    for (const std::string& read : *harness.state_reads) compilation.lines.push_back("_ = " + read);
+  }
+  return compilation;
+}
+
+Compilation called_under(const char* context, Compilation compilation, const Harness& harness) {
+  std::string callee = harness.callee;
+  if (!compilation.expression.empty()) {
+    callee = "optimized";
+    compilation.lines.push_back(callee + " = " + compilation.expression);
+  }
+  // Through a lambda, since a decorator would look up attributes of a module.
+  compilation.expression =
+      fmt::format("torch.{}()({})", context,
+                  harness.is_module ? fmt::format("lambda *args: {}(*args)", callee) : callee);
+  return compilation;
+}
+
+}  // namespace
+
+Route compile_route(std::string name, const std::string& backend,
+                    const std::set<std::string>& imports) {
+  const bool is_inductor = backend.empty();
+  return {.name = std::move(name),
+          .nominal_seconds = is_inductor ? 0.8 : 0.1,
+          .generates_code = is_inductor,
+          .terms =
+              [=](const std::set<std::string>& options) {
+                Terms terms = compile_terms(options);
+                // Generated code has one error for all that it checks.
+                terms.keeps_exception_types &= !is_inductor;
+                // Freezing makes constants of the weights, and works only without autograd.
+                if (is_inductor && options.contains("freezing"))
+                  terms.keeps_autograd = terms.follows_state = terms.keeps_aliasing = false;
+                return terms;
+              },
+          .spell =
+              [=](const Harness& harness) {
+                Compilation compilation = spell_compile(harness, backend);
+                compilation.imports = imports;
+                return is_inductor && harness.has("freezing")
+                           ? called_under("no_grad", compilation, harness)
+                           : compilation;
+              }};
+}
+
+Route inference_route() {
+  return {.name = "inference",
+          .builds_on = {"aot"},
+          .period = 4,
+          .terms =
+              [](const std::set<std::string>& options) {
+                Terms terms = options.contains("uncompiled") ? Terms{} : compile_terms(options);
+                terms.keeps_autograd = false;
+                return terms;
+              },
+          .spell =
+              [](const Harness& harness) {
+                return called_under(harness.has("inference_mode") ? "inference_mode" : "no_grad",
+                                    harness.has("uncompiled")
+                                        ? Compilation{}
+                                        : spell_compile(harness, R"("aot_eager")"),
+                                    harness);
+              }};
+}
+
+}  // namespace torchrift

@@ -1,0 +1,90 @@
+// The routes through torch.export.
+
+#include <fmt/format.h>
+
+#include "routes/routes.h"
+#include "routes/spelling.h"
+#include "support/text.h"
+
+namespace torchrift {
+namespace {
+
+using python::Compilation;
+using python::Harness;
+
+Terms export_terms(const std::set<std::string>& options) {
+  return {.reach = Reach::Trace,
+          .needs_module = true,
+          .keeps_autograd = false,
+          .keeps_aliasing = false,
+          .keeps_exception_types = false,
+          .follows_state = false,
+          .takes_other_shapes = options.contains("dynamic"),
+          .takes_other_arguments = false,
+          .demands = {Demand::Export}};
+}
+
+/// Defines `exported`.
+Compilation spell_export(const Harness& harness) {
+  std::string settings = harness.has("strict") ? ", strict=True" : "";
+  Compilation compilation;
+  if (harness.has("dynamic") && !harness.arguments.empty()) {
+    compilation.lines.push_back(fmt::format(
+        "shapes = [[torch.export.Dim.AUTO] * t.dim() for t in {}]", example_inputs(harness)));
+    settings += ", dynamic_shapes=shapes";
+  }
+  compilation.lines.push_back(fmt::format("exported = torch.export.export({}, {}{})",
+                                          harness.callee, example_inputs(harness), settings));
+  return compilation;
+}
+
+}  // namespace
+
+Route export_route() {
+  return {.name = "export",
+          .builds_on = {"aot"},
+          .nominal_seconds = 0.2,
+          .needs = "torch.export.exported_program",
+          .period = 3,
+          .in_scripts = {.order = 3},
+          .terms = export_terms,
+          .spell = [](const Harness& harness) {
+            Compilation compilation = spell_export(harness);
+            if (harness.has("decompositions"))
+              compilation.lines.emplace_back("exported = exported.run_decompositions()");
+            if (harness.has("save_and_load"))
+              save_to_memory(compilation, "torch.export.save", "exported");
+            compilation.expression = harness.has("save_and_load")
+                                         ? "torch.export.load(file).module()"
+                                         : "exported.module()";
+            return compilation;
+          }};
+}
+
+Route aoti_route() {
+  return {.name = "aoti",
+          .builds_on = {"export", "inductor"},
+          .nominal_seconds = 12,
+          .needs = "torch._inductor.package",
+          .generates_code = true,
+          .period = 32,
+          .in_scripts = {.order = 8, .lowers_to = "export"},
+          .terms =
+              [](const std::set<std::string>& options) {
+                Terms terms = export_terms(options);
+                terms.takes_other_shapes = false;  // a package does not check what export assumed
+                return terms;
+              },
+          .spell =
+              [](const Harness& harness) {
+                Compilation compilation = spell_export(harness);
+                const std::string settings = inductor_settings(harness);
+                compilation.lines.push_back(
+                    fmt::format("package = torch._inductor.aoti_compile_and_package(exported{})",
+                                settings.empty() ? "" : ", inductor_configs=" + settings));
+                compilation.expression = "torch._inductor.aoti_load_package(package)";
+                return compilation;
+              }};
+}
+
+}  // namespace torchrift

@@ -1,0 +1,27 @@
+"""Started by torchrift under the target's Python, with its connection on descriptor 3.
+
+By hand, `python worker --replay REQUESTS REPLIES` runs what `generate --requests` recorded.
+"""
+
+import socket
+import sys
+
+if sys.version_info < (3, 9):  # noqa: UP036
+    sys.exit("torchrift needs Python 3.9 or later")
+
+if sys.argv[1:] == ["--scripts"]:
+    # Nothing else is imported, since reading a script needs no PyTorch.
+    from torchrift_runtime.scripts.server import serve
+
+    serve(descriptor=3)
+else:
+    from torchrift_runtime.modules import child, replay, server
+
+    if len(sys.argv) == 1:
+        server.serve(descriptor=3)
+    elif len(sys.argv) == 3 and sys.argv[1] == "--child":
+        child.run_requests(socket.socket(fileno=int(sys.argv[2])), toolchain=None)
+    elif len(sys.argv) == 4 and sys.argv[1] == "--replay":
+        replay.replay(sys.argv[2], sys.argv[3])
+    else:
+        sys.exit(__doc__)

@@ -1,0 +1,1 @@
+"""All that runs inside the target. It observes and never judges, and needs only torch."""

@@ -1,0 +1,1 @@
+"""Runs the modules that a campaign emits."""

@@ -1,0 +1,68 @@
+"""Runs one emitted module and observes it."""
+
+from __future__ import annotations
+
+import itertools
+import linecache
+import sys
+from types import ModuleType
+
+import torch
+import torch._dynamo
+from torch._dynamo.utils import counters
+
+from ..frames import Message
+from ..observing import failures
+from ..observing.snapshots import Snapshot
+from ..observing.values import Walk
+from . import coverage
+
+FILE_NAME = "<program>"
+_serials = itertools.count()
+
+
+def _load(source: str) -> ModuleType:
+    """A real module with source lines, since the compiler looks both up."""
+    name = f"program{next(_serials)}"  # Dynamo remembers modules by name, past a reset
+    module = sys.modules[name] = ModuleType(name)
+    linecache.cache[FILE_NAME] = (len(source), None, source.splitlines(True), FILE_NAME)
+    module.__file__ = FILE_NAME
+    exec(compile(source, FILE_NAME, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def execute(source: str) -> Message:
+    """An observation, in the form of observations/wire.h."""
+    snapshots: list[Message] = []
+
+    def observe(step: int, **roles: dict[str, object]) -> None:
+        for role, values in roles.items():
+            walk = Walk(drains=True)  # one for each, since a law has one name in two roles
+            for name, value in values.items():
+                if value is not None or role != "gradient":
+                    walk.add(role, name, value)
+            snapshots.extend({"step": step, **Snapshot(node).encoded()} for node in walk.nodes)
+
+    observation: Message = {"outcome": "returned", "snapshots": snapshots}
+    try:
+        with failures.suppressed() as swallowed:
+            _load(source).main(observe)
+        if swallowed:
+            failure = failures.describe(swallowed[0]) | {"is_suppressed": True}
+            observation.update(outcome="raised", failure=failure)
+    except BaseException as error:
+        observation.update(outcome="raised", failure=failures.describe(error))
+    observation["compiled_graphs"] = counters["stats"]["unique_graphs"]
+    # All the feedback there is from a Python without sys.monitoring.
+    for group, counts in counters.items():
+        for name in counts:
+            if not coverage.UNREPEATABLE.search(str(name)):
+                coverage.note(f"{group}:{str(name)[:40]}")
+    if counters["frames"] or observation["compiled_graphs"]:
+        torch._dynamo.reset()
+    counters.clear()
+    if "set_default_device" in source:
+        torch.set_default_device(None)
+    if hasattr(torch.jit._state, "_clear_class_state"):
+        torch.jit._state._clear_class_state()
+    return observation

@@ -1,0 +1,1 @@
+"""The instruments that every caller shares: values, failures, steps and references."""

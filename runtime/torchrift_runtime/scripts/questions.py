@@ -1,0 +1,54 @@
+"""Notes, in an eager run, when a call asks whether it is being compiled. It can also say yes."""
+
+from __future__ import annotations
+
+import builtins
+import importlib
+import sys
+from types import FunctionType
+from typing import Any
+
+from ..observing import origins
+from .watching import recorder
+
+COMPILED = {"dynamo", "aot", "inductor", "backend"}
+EXPORTED = {"export", "aoti"}
+# The stages under which each is true.
+QUESTIONS = {
+    "torch.compiler.is_compiling": COMPILED | EXPORTED,
+    "torch.compiler.is_dynamo_compiling": COMPILED,
+    "torch.compiler.is_exporting": EXPORTED,
+    "torch._dynamo.is_compiling": COMPILED | EXPORTED,
+    "torch._utils.is_compiling": COMPILED | EXPORTED,
+    "torch.jit.is_scripting": {"jit"},
+    "torch.jit.is_tracing": {"jit"},
+    "torch.fx._symbolic_trace.is_fx_tracing": {"fx"},
+}
+
+
+def install(says_yes: bool) -> None:
+    originals: dict[str, Any] = {}
+
+    def answer(question: str) -> Any:
+        step, asker = recorder.current, sys._getframe(2).f_code.co_filename
+        is_asked = step is not None and step.head["stage"] in QUESTIONS[question]
+        is_foreign = not origins.library_of(asker) and not asker.startswith(origins.OWN_FOLDER)
+        if step is None or not is_asked or not is_foreign or recorder.is_tracing:
+            return originals[question]()
+        step.head["asks_if_compiled"] = True
+        return says_yes or originals[question]()
+
+    vars(builtins)["__torchrift_answer__"] = answer
+    for question in QUESTIONS:
+        module, _, name = question.rpartition(".")
+        try:
+            function = getattr(importlib.import_module(module), name)
+        except (ImportError, AttributeError):  # an older PyTorch
+            continue
+        while isinstance(function, FunctionType) and function.__closure__:  # a deprecated one
+            function = getattr(function, "__wrapped__", None)
+        if isinstance(function, FunctionType):
+            originals[question] = FunctionType(function.__code__, function.__globals__)
+            # Its code and not its name, since tracers know it by its identity.
+            source = f"lambda: __torchrift_answer__({question!r})"
+            function.__code__ = eval(compile(source, __file__, "eval")).__code__

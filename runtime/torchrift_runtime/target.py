@@ -1,0 +1,82 @@
+"""Facts about the PyTorch under test."""
+
+from __future__ import annotations
+
+import importlib.metadata
+import importlib.util
+import os
+import platform
+import subprocess
+from typing import Any
+
+import torch
+
+from .frames import Message
+from .modules import coverage
+
+
+def _compiler() -> str:
+    command = os.environ.get("CXX", "g++")
+    try:
+        result = subprocess.run([command, "--version"], capture_output=True, text=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+    return result.stdout.partition("\n")[0]
+
+
+def _pyro_version() -> str:
+    try:
+        return importlib.metadata.version("pyro-ppl")
+    except importlib.metadata.PackageNotFoundError:
+        return ""
+
+
+def _gpu() -> str:
+    """Empty without one."""
+    if not torch.cuda.is_available():
+        return ""
+    triton = importlib.import_module("triton").__version__ if has_module("triton") else "missing"
+    return f"{torch.cuda.get_device_name()}, CUDA {torch.version.cuda}, Triton {triton}"
+
+
+def compile_in_one_thread() -> None:
+    """A fork would wait forever for Inductor's pool. PyTorch 2.0 reads no variable for this."""
+    config: Any = importlib.import_module("torch._inductor.config")
+    config.compile_threads = 1
+
+
+def choose_gpu(job: int) -> None:
+    """Jobs take the visible GPUs in turn. This holds for the children started from now on."""
+    count = torch.cuda.device_count()
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(map(str, range(count))))
+    os.environ["CUDA_VISIBLE_DEVICES"] = visible.split(",")[job % count]
+
+
+def describe(with_gpu: bool = False) -> Message:
+    if with_gpu and not _gpu():
+        cause = "its driver finds none" if torch.version.cuda else "it is built without CUDA"
+        return {"error": f"PyTorch {torch.__version__} has no GPU: {cause}"}
+    return {
+        "python_version": platform.python_version(),
+        "torch_version": str(torch.__version__),
+        "pyro_version": _pyro_version(),
+        "compiler": f"{_compiler()}; {_gpu()}" if with_gpu else _compiler(),
+        "has_line_coverage": coverage.has_line_coverage,
+    }
+
+
+def has_module(name: str) -> bool:
+    try:
+        return importlib.util.find_spec(name) is not None
+    except ImportError:  # of a package on the way to it
+        return False
+
+
+def compiler_operators() -> list[str]:
+    """Public ATen names that Inductor lowers or decomposes, an in-place form as its plain one."""
+    from torch._inductor.decomposition import decompositions
+    from torch._inductor.lowering import lowerings
+
+    paths = (str(op).split(".") for op in [*lowerings, *decompositions])
+    names = {path[1] for path in paths if len(path) > 1 and path[0] == "aten"}
+    return sorted({name.rstrip("_") for name in names if not name.startswith("_")})

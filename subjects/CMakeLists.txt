@@ -1,0 +1,13 @@
+torchrift_library(subjects
+  SOURCES
+    essentials.cpp families.cpp recording.cpp
+    flow/essentials.cpp flow/examination.cpp flow/laws.cpp flow/passage.cpp flow/scripts.cpp
+    flow/subject.cpp
+    programs/adapt.cpp programs/checks.cpp programs/essentials.cpp programs/examination.cpp
+    programs/features.cpp programs/passage.cpp programs/subject.cpp
+    pyro/essentials.cpp pyro/examination.cpp pyro/queries.cpp pyro/scripts.cpp pyro/subject.cpp
+    script/runnable.cpp
+  USES corpus executors generators reducer trial)
+
+# Apart, since the Python module must not link LibTorch.
+torchrift_library(model_subject SOURCES model/runnable.cpp USES trial)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "executors/worker_client.h"
+#include "trial/trial.h"
+
+namespace torchrift {
+
+/// A generated program of any family, as something that runs on a campaign's worker.
+class Examination : public Runnable {
+ public:
+  explicit Examination(Worker& worker) : worker_(worker), trial_(*this) {}
+
+  /// The plain run. When it raises, the program is invalid.
+  const Observation& eager() { return run_once(eager_module()); }
+
+  /// How the built-in executor compares with the target's eager run.
+  virtual Verdict second_opinion() = 0;
+
+  Trial& trial() { return trial_; }
+  const Verdict& on(const Route& route) { return trial_.examine(route).verdict; }
+
+  /// What a schedule by counts charges for the runs so far, in place of their time.
+  [[nodiscard]] double nominal_seconds() const { return nominal_seconds_; }
+
+ protected:
+  [[nodiscard]] virtual std::string eager_module() const = 0;
+
+  Observation run_module(const std::string& module, double nominal_seconds,
+                         Toolchain toolchain = Toolchain::Quick) {
+    nominal_seconds_ += nominal_seconds;
+    return worker_.run(module, toolchain);
+  }
+
+  /// For a run that several routes or sides share.
+  const Observation& run_once(const std::string& module, double nominal_seconds = 0) {
+    const auto known = shared_runs_.find(module);
+    if (known != shared_runs_.end()) return known->second;
+    return shared_runs_.emplace(module, run_module(module, nominal_seconds)).first->second;
+  }
+
+  [[nodiscard]] const Target& target() const { return worker_.target(); }
+
+ private:
+  Worker& worker_;
+  Trial trial_;
+  std::map<std::string, Observation> shared_runs_;
+  double nominal_seconds_ = 0;
+};
+
+}  // namespace torchrift

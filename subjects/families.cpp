@@ -1,0 +1,45 @@
+#include "subjects/families.h"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "program/text.h"
+#include "subjects/flow/subject.h"
+#include "subjects/programs/subject.h"
+#include "subjects/pyro/subject.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace torchrift {
+
+const std::vector<Family>& families() {
+  static const std::vector<Family> kFamilies = [] {
+    std::vector<Family> all = program_families();
+    all.push_back(flow::family());
+    all.push_back(pyro::family());
+    return all;
+  }();
+  return kFamilies;
+}
+
+const Family& family_named(const std::string& name) {
+  std::vector<std::string> known;
+  for (const Family& family : families()) {
+    if (family.name == name) return family;
+    known.push_back(family.name);
+  }
+  throw UserError(fmt::format("unknown family '{}'; the families are {}", name, join(known, ", ")));
+}
+
+SubjectPtr parse_subject(std::string_view text) {
+  std::string keyword;
+  std::string name;
+  std::istringstream(std::string(text)) >> keyword >> name;
+  for (const Family& family : families()) {
+    if (family.name == name) return family.parse(text);
+  }
+  throw ParseError("line 1: expected a known family");
+}
+
+}  // namespace torchrift

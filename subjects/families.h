@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "subjects/subject.h"
+
+namespace torchrift {
+
+/// Whether no program has yet had this one of `Subject::features`.
+using IsNew = std::function<bool(const std::string& feature)>;
+
+/// A kind of program.
+struct Family {
+  std::string name;
+  /// The same state of `rng` gives the same program.
+  std::function<SubjectPtr(Rng& rng)> generate;
+  /// The same, with a liking for new features. Null where programs are only screened whole.
+  std::function<SubjectPtr(Rng& rng, const IsNew& is_new)> generate_toward;
+  /// Throws ParseError.
+  SubjectPtr (*parse)(std::string_view text);
+  /// One that every route which takes it should get right. Workers warm up on it.
+  std::function<SubjectPtr()> sample;
+  /// A Python module that the target must have; empty for none.
+  std::string needs;
+  /// Its share of new programs.
+  double weight = 1;
+  /// The seconds that routes which generate code get for each second on the others. Most of
+  /// Inductor's faults are in operators, and most faults of a model's Python show without it.
+  double codegen_appetite = 0.2;
+};
+
+const std::vector<Family>& families();
+
+/// Throws UserError, listing the families, for an unknown name.
+const Family& family_named(const std::string& name);
+
+/// Reads the text form of any family. Throws ParseError.
+SubjectPtr parse_subject(std::string_view text);
+
+}  // namespace torchrift

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "program/python/harness.h"
+#include "support/channel.h"
+#include "support/files.h"
+#include "trial/runnable.h"
+
+namespace torchrift {
+
+/// A function or a module that lives in the caller's own process, with its arguments.
+class ModelRunnable : public Runnable {
+ public:
+  /// Hands a request to runtime/torchrift_runtime/models.py, and returns its reply.
+  using Runner = std::function<Json(const Json& request)>;
+
+  /// `facts` is what that file tells of the model.
+  ModelRunnable(const Json& facts, Runner runner);
+
+  Terms terms(const Route& route) override;
+  RunPtr run(const Route& route, const Request& request) override;
+
+ private:
+  python::Harness harness_;
+  Runner runner_;
+  TemporaryFolder folder_;
+  /// By the request. Routes with the same terms share their references.
+  std::map<std::string, RunPtr> references_;
+};
+
+/// Those that take a model, each after the ones that it builds on.
+std::vector<const Route*> model_routes(const std::vector<std::string>& names);
+
+}  // namespace torchrift

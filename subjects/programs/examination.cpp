@@ -1,0 +1,87 @@
+#include "subjects/programs/examination.h"
+
+#include <algorithm>
+
+#include "executors/builtin/run.h"
+#include "oracles/oracles.h"
+#include "program/operator.h"
+#include "program/options.h"
+#include "routes/kernel.h"
+#include "subjects/programs/passage.h"
+
+namespace torchrift {
+namespace {
+
+bool calls(const Program& program, const std::string& name) {
+  return std::ranges::any_of(program.body, [&](const Statement& statement) {
+    return statement.op->name == name && !statement.writes();
+  });
+}
+
+int minor_version(const Target& target) {
+  return std::stoi(target.torch_version.substr(target.torch_version.find('.') + 1));
+}
+
+}  // namespace
+
+bool predates_an_option(const Target& target, const std::set<std::string>& options) {
+  return std::ranges::any_of(kOptions, [&](const Option& option) {
+    return options.contains(std::string(option.name)) && minor_version(target) < option.since;
+  });
+}
+
+std::string ProgramExamination::eager_module() const { return python::worker_module(program_, {}); }
+
+Verdict ProgramExamination::second_opinion() {
+  if (program_.options.contains("cuda"))
+    return Verdict::not_tried("the built-in executor has no GPU");
+  if (!program_.is_wrong) {
+    References references(std::bind_front(builtin::reference_for, std::cref(program_)));
+    return judge({eager(), builtin::run(program_).observation, references});
+  }
+  if (eager().outcome == Outcome::Raised) return Verdict::pass();
+  return Verdict::fail({.kind = Kind::Exception},
+                       {.detail = "eager accepts a program that is wrong on purpose"});
+}
+
+const Passage& ProgramExamination::passage_on(const Route& route) {
+  return passages_.try_emplace(route.name, program_, route).first->second;
+}
+
+std::optional<Verdict> ProgramExamination::declined_by(const Route& route) {
+  if (predates_an_option(target(), program_.options))
+    return Verdict::not_tried("the target predates an option");
+  if (const std::string replaced = replaced_operator(route);
+      !replaced.empty() && !calls(program_, replaced))
+    return Verdict::not_tried("the program does not call the kernel's operator");
+  if (route.is_foreign && uses_randomness(program_))
+    return Verdict::not_tried("the backend may draw other random numbers");
+  const Passage& passage = passage_on(route);
+  if (!passage.adapted.program) return Verdict::not_tried(passage.adapted.reason);
+  if (eager().outcome != run_once(python::worker_module(passage.program(), {})).outcome)
+    return Verdict::not_tried("eager differs once it is adapted");
+  return std::nullopt;
+}
+
+RunPtr ProgramExamination::run(const Route& route, const Request& request) {
+  using Side = Request::Side;
+  const Passage& passage = passage_on(route);
+  const Program& program = passage.program();
+  Observation seen;
+  if (request.side == Side::Route) {
+    seen = run_module(
+        python::worker_module(program, passage.compilation(request.variation.matches_eager)),
+        route.nominal_seconds,
+        program.options.contains("stock_toolchain") ? Toolchain::Stock : Toolchain::Quick);
+  } else if (request.side == Side::Reference || request.side == Side::Repetition) {
+    const std::string module = python::worker_module(program, {});
+    seen = request.side == Side::Reference ? run_once(module) : run_module(module, 0);
+    seen.uses_half = uses_half_precision(program);
+  } else {
+    seen = builtin::reference_for(
+        program, request.side == Side::Probe ? std::optional(request.probe) : std::nullopt);
+  }
+  return run_of(passage.comparable(std::move(seen)));
+}
+
+}  // namespace torchrift

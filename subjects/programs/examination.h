@@ -1,0 +1,32 @@
+#pragma once
+
+#include "program/program.h"
+#include "subjects/examination.h"
+#include "subjects/programs/passage.h"
+
+namespace torchrift {
+
+/// Whether one of these, from program/options.h, is newer than the target.
+bool predates_an_option(const Target& target, const std::set<std::string>& options);
+
+/// Compares each route with the target's eager run of the same program.
+class ProgramExamination : public Examination {
+ public:
+  ProgramExamination(Worker& worker, Program program)
+      : Examination(worker), program_(std::move(program)) {}
+
+  Verdict second_opinion() override;
+
+  std::optional<Verdict> declined_by(const Route& route) override;
+  Terms terms(const Route& route) override { return route.terms(program_.options); }
+  RunPtr run(const Route& route, const Request& request) override;
+
+ private:
+  [[nodiscard]] std::string eager_module() const override;
+  const Passage& passage_on(const Route& route);
+
+  Program program_;
+  std::map<std::string, Passage> passages_;
+};
+
+}  // namespace torchrift

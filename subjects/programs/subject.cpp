@@ -1,0 +1,192 @@
+#include "subjects/programs/subject.h"
+
+#include <algorithm>
+
+#include "executors/builtin/run.h"
+#include "generators/family.h"
+#include "generators/mutate.h"
+#include "program/layout.h"
+#include "program/operator.h"
+#include "program/text.h"
+#include "program/weights.h"
+#include "reducer/reduce.h"
+#include "subjects/programs/checks.h"
+#include "subjects/programs/essentials.h"
+#include "subjects/programs/examination.h"
+#include "subjects/programs/features.h"
+#include "subjects/programs/passage.h"
+
+namespace torchrift {
+namespace {
+
+constexpr double kLongestWarmUp = 5;
+constexpr double kOperatorAppetite = 3;
+
+constexpr std::string_view kSampleProgram = R"(
+family tensor
+option dynamic
+inputs {
+  v0: float32[3, 4] = arange() requires_grad
+  v1: float32[3] = arange()
+}
+function {
+  v2: float32[3] = sum(v0, dim=1)
+  v3: float32[2] = getitem(v1, [1:])
+  mul_(v3, 2)
+  v4: float32[3] = add(v2, v1)
+  return(v4)
+}
+scenario {
+  call()
+  backward()
+})";
+
+/// Its options and steps are those that import most on first use.
+constexpr std::string_view kSampleModel = R"(
+family module
+option decompositions
+option save_and_load
+option script
+option strict
+regions { r0: module()  r1: layer() }
+inputs {
+  v0: float32[3, 4] = arange()
+  v1: float32[2, 4] = arange() requires_grad as parameter in r1
+}
+function {
+  v2: float32[3, 2] = linear(v0, v1) in r1
+  return(v2)
+}
+scenario { call() backward() optimize() resize(3, 5) call() })";
+
+SubjectPtr subject_if(std::optional<Program> program) {
+  return program ? subject_of(std::move(*program)) : nullptr;
+}
+
+class ProgramSubject : public Subject {
+ public:
+  explicit ProgramSubject(Program program) : program_(std::move(program)) {}
+
+  [[nodiscard]] std::string family() const override { return program_.family; }
+  [[nodiscard]] std::string text() const override { return to_text(program_); }
+
+  [[nodiscard]] bool is_wrong_on_purpose() const override { return program_.is_wrong; }
+
+  [[nodiscard]] std::set<std::string> options() const override { return program_.options; }
+
+  [[nodiscard]] std::vector<std::string> features() const override { return features_of(program_); }
+
+  [[nodiscard]] std::string needs() const override {
+    return program_.options.contains("cuda") ? "cuda" : "";
+  }
+
+  [[nodiscard]] std::set<Part> parts() const override {
+    std::set<Part> all;
+    for (const Statement& statement : program_.body) all.insert({"operator", statement.op->name});
+    for (const Dress* dress : dresses_of(program_)) all.insert({"dress", std::string(dress->name)});
+    return all;
+  }
+
+  [[nodiscard]] SubjectPtr on_cuda(Rng& rng) const override {
+    Program moved = program_;
+    moved.options.emplace("cuda");
+    if (rng.chance(weights::cuda::kAutotuned)) moved.options.emplace("max_autotune");
+    if (rng.chance(weights::cuda::kGraphs)) {
+      // The first call warms up, the second records, and only the third replays.
+      Program repeated = moved;
+      repeated.options.emplace("reduce_overhead");
+      repeated.scenario.insert(repeated.scenario.end(), 2, Call{});
+      moved = builtin::validated(repeated).value_or(moved);
+    }
+    return subject_of(moved);
+  }
+
+  [[nodiscard]] SubjectPtr mutated(Rng& rng) const override {
+    return subject_if(generators::mutate(program_, rng));
+  }
+
+  [[nodiscard]] SubjectPtr crossed(const Subject& other, Rng& rng) const override {
+    const auto* second = dynamic_cast<const ProgramSubject*>(&other);
+    return second == nullptr ? nullptr
+                             : subject_if(generators::cross(program_, second->program_, rng));
+  }
+
+  [[nodiscard]] bool takes(const Route& route) const override {
+    // The graph edits of the family `fx` mean nothing elsewhere.
+    return route.runs_programs() && (program_.family != "fx" || route.name == "fx");
+  }
+
+  [[nodiscard]] std::unique_ptr<Examination> examination(Worker& worker) const override {
+    return std::make_unique<ProgramExamination>(worker, program_);
+  }
+
+  [[nodiscard]] std::string warm_up_module(const Route& route) const override {
+    if (route.nominal_seconds > kLongestWarmUp) return "";
+    const Passage passage(program_, route);
+    return passage.adapted.program ? python::worker_module(passage.program(), passage.compilation())
+                                   : "";
+  }
+
+  [[nodiscard]] reducer::Reduction<SubjectPtr> reduce(
+      const reducer::Goal<SubjectPtr>& goal) const override {
+    return reduce_as<ProgramSubject>(program_, reducer::reduce, goal);
+  }
+
+  [[nodiscard]] Essentials essentials() const override { return essentials_of(program_); }
+  [[nodiscard]] std::vector<std::string> circumstances() const override {
+    return notable_dtypes(program_);
+  }
+
+  [[nodiscard]] SubjectPtr without(const Essentials& essentials) const override {
+    return subject_if(without_essentials(program_, essentials));
+  }
+
+  [[nodiscard]] std::string reproducer(const Route& route, const Verdict& verdict) const override {
+    return reproducer_for(program_, route, verdict);
+  }
+
+  [[nodiscard]] std::optional<std::string> self_checking_script(const Route& route) const override {
+    return self_checking_script_for(program_, route);
+  }
+
+ private:
+  Program program_;
+};
+
+SubjectPtr generate_toward(const generators::Family& family, Rng& rng, const IsNew& is_new) {
+  return subject_of(
+      generators::generate(family, rng, [&](const Program& program, const Statement& statement) {
+        return std::ranges::count_if(features_of(program, statement), is_new);
+      }));
+}
+
+}  // namespace
+
+std::vector<Family> program_families() {
+  std::vector<Family> all;
+  for (const generators::Family& family : generators::families()) {
+    all.push_back(
+        {.name = family.name,
+         .generate = [&family](Rng& rng) { return subject_of(generators::generate(family, rng)); },
+         .generate_toward = std::bind_front(generate_toward, std::cref(family)),
+         .parse = [](std::string_view text) { return subject_of(parse_program(text)); },
+         .sample =
+             [&family] {
+               Program sample =
+                   parse_program(family.dress == nullptr ? kSampleProgram : kSampleModel);
+               sample.family = family.name;
+               return subject_of(sample);
+             },
+         .weight = family.weight});
+    if (family.dress == nullptr) all.back().codegen_appetite = kOperatorAppetite;
+  }
+  return all;
+}
+
+SubjectPtr subject_of(Program program) {
+  return std::make_shared<ProgramSubject>(std::move(program));
+}
+
+Program sample_program() { return parse_program(kSampleProgram); }
+
+}  // namespace torchrift

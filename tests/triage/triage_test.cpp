@@ -1,0 +1,57 @@
+#include "triage/triage.h"
+
+#include <gmock/gmock.h>
+
+#include "program/text.h"
+#include "subjects/programs/examination.h"
+#include "tests/helpers/programs.h"
+#include "tests/helpers/workers.h"
+
+namespace torchrift::test {
+namespace {
+
+using Outcome = TriageResult::Outcome;
+using ::testing::HasSubstr;
+
+Program sine() { return valid("v0: float32[2] = arange()", "v1: bool = sin(v0) return(v1)"); }
+
+Case case_on(const std::string& backend, const Program& program = sine()) {
+  const Verdict verdict =
+      ProgramExamination(shared_worker(), program).on(route_named("backend:backends:" + backend));
+  EXPECT_TRUE(verdict.failed());
+  return {.family = "tensor", .symptom = verdict.symptom, .reduced = to_text(program)};
+}
+
+TEST(Triage, FilesAFaultThatRecursInANewProcess) {
+  const Program doubled = valid("v0: float32[4] = normal(1) requires_grad",
+                                "v1: bool = softmax(v0, dim=0) return(v1)", "call() backward()");
+  const TriageResult result =
+      triage(shared_worker(), case_on("doubles_only_gradients", doubled), {});
+  EXPECT_EQ(result.outcome, Outcome::Reduced) << result.reason;
+  EXPECT_THAT(result.finding.reproducer, HasSubstr(".backward()"));
+}
+
+TEST(Triage, DoesNotFileAFaultThatOnlyAUsedProcessShows) {
+  shared_worker().run("import torch\ndef main(observe):\n    torch.poisoned = True\n");
+  const TriageResult result = triage(shared_worker(), case_on("wrong_once_poisoned"), {});
+  EXPECT_EQ(result.outcome, Outcome::Unconfirmed);
+  EXPECT_THAT(result.reason, HasSubstr("new fork"));
+}
+
+TEST(Triage, DoesNotFileAFaultThatANewProcessLacks) {
+  const TriageResult result = triage(shared_worker(), case_on("wrong_under_torchrift"), {});
+  EXPECT_EQ(result.outcome, Outcome::Unconfirmed);
+  EXPECT_THAT(result.reason, HasSubstr("fresh process"));
+}
+
+TEST(Triage, DoesNotTakeAProgramThatWasNotTriedForOneThatPasses) {
+  // Without its sine there is nothing to compile, which says nothing of the cause.
+  const Case item = case_on("off_by_one");
+  const Finding known{.id = "known", .symptom = item.symptom, .essentials = {{"sin"}}};
+  const TriageResult result =
+      triage(shared_worker(), item, {known}, {.should_stop = [] { return true; }});
+  EXPECT_EQ(result.outcome, Outcome::Paused);
+}
+
+}  // namespace
+}  // namespace torchrift::test

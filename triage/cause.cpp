@@ -1,0 +1,123 @@
+#include "triage/cause.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "oracles/oracles.h"
+#include "support/text.h"
+
+namespace torchrift {
+namespace {
+
+/// A wrong write shows in an input or in a result, as the program happens to be wired.
+std::string_view kind_class(Kind kind) {
+  return name_of(kind == Kind::Mutation ? Kind::Value : kind);
+}
+
+/// Every way of keeping an attribute fails at the same lookup, and the message tells none apart.
+bool names_only_an_attribute(const Symptom& symptom) {
+  return symptom.type == "AttributeError" && symptom.message.find(' ') == std::string::npos;
+}
+
+std::string phrase_of(const Symptom& symptom) {
+  if (is_silent(symptom.kind) && !symptom.type.empty()) return symptom.type;
+  switch (symptom.kind) {
+    case Kind::Value:
+      return "Wrong result";
+    case Kind::Mutation:
+      return "Wrong values in an input";
+    case Kind::Gradient:
+      return symptom.message.empty() ? "Wrong gradient" : "A gradient of " + symptom.message;
+    case Kind::Shape:
+      return "Wrong shape";
+    case Kind::DType:
+      return "Wrong dtype";
+    case Kind::Aliasing:
+      return symptom.message == "lost" ? "Aliasing is lost" : "Unexpected aliasing";
+    case Kind::RequiresGrad:
+      return "Wrong requires_grad";
+    case Kind::Crash:
+      return fmt::format("Crash ({})", symptom.type);
+    case Kind::Hang:
+      return "Hang";
+    case Kind::Memory:
+      return "Memory blow-up";
+    case Kind::MissingException:
+      return fmt::format("Only eager raises {}", symptom.type);
+    case Kind::Exception:
+    case Kind::ExceptionType:
+      break;
+  }
+  return symptom.type;
+}
+
+std::string title_of(const Symptom& symptom, const Essentials& essentials,
+                     const std::vector<std::string>& circumstances) {
+  std::vector<std::string> words;
+  words.reserve(essentials.traits.size() + circumstances.size());
+  for (const Trait& trait : essentials.traits) words.emplace_back(trait.words());
+  words.insert(words.end(), circumstances.begin(), circumstances.end());
+  std::string title = phrase_of(symptom);
+  if (!essentials.operators.empty()) title += " for " + join(essentials.operators, ", ");
+  if (!words.empty()) title += " with " + join(words, ", ");
+  if (!is_silent(symptom.kind) && !symptom.message.empty() && !names_only_an_attribute(symptom))
+    title += ": " + shorten(symptom.message, 70);
+  return title;
+}
+
+std::vector<std::string> keys_of(const std::vector<Trait>& traits) {
+  std::vector<std::string> keys;
+  keys.reserve(traits.size());
+  for (const Trait& trait : traits) keys.push_back(trait.key());
+  return keys;
+}
+
+std::string id_of(const std::string& signature) {
+  const uint64_t hash = stable_hash(signature);
+  return fmt::format("{:010x}", (hash ^ (hash >> 40)) & 0xffffffffff);
+}
+
+}  // namespace
+
+void set_apart(Finding& finding) {
+  finding.signature += fmt::format("|split {:x}", stable_hash(finding.reduced));
+  finding.id = id_of(finding.signature);
+}
+
+bool identifies_cause(const Symptom& symptom) {
+  if (symptom.kind == Kind::Gradient && symptom.message == kZerosForNone) return true;
+  return symptom.kind == Kind::Exception && !symptom.frame.empty() &&
+         !names_only_an_attribute(symptom);
+}
+
+Finding name_finding(const Subject& reduced, const Symptom& symptom) {
+  return name_finding(reduced.family(), symptom, reduced.essentials(), reduced.circumstances());
+}
+
+Finding name_finding(const std::string& family, const Symptom& symptom,
+                     const Essentials& essentials, const std::vector<std::string>& circumstances) {
+  Finding finding{.family = family, .symptom = symptom, .essentials = essentials};
+  std::vector<std::string> parts{std::string(kind_class(symptom.kind)), symptom.stage, symptom.type,
+                                 symptom.frame, symptom.message};
+  if (!identifies_cause(symptom)) {
+    parts.push_back(join(finding.essentials.operators, " "));
+    parts.push_back(join(keys_of(essentials.traits), ", "));
+  }
+  finding.signature = join(parts, "|");
+  finding.id = id_of(finding.signature);
+  finding.title = title_of(symptom, essentials, circumstances);
+  return finding;
+}
+
+bool is_alike(Symptom first, const Symptom& second) {
+  if (kind_class(first.kind) == kind_class(second.kind)) first.kind = second.kind;
+  return first == second;
+}
+
+bool may_share_cause(const Finding& known, const Symptom& symptom, const Essentials& parts) {
+  if (!is_alike(symptom, known.symptom)) return false;
+  return identifies_cause(symptom) || has_all(parts, known.essentials);
+}
+
+}  // namespace torchrift

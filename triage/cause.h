@@ -1,0 +1,27 @@
+#pragma once
+
+#include "subjects/essentials.h"
+#include "subjects/subject.h"
+
+/// What makes two cases one finding. See docs/verdicts.md.
+namespace torchrift {
+
+/// The finding that a reduced program stands for, as far as id, signature and title.
+Finding name_finding(const Subject& reduced, const Symptom& symptom);
+Finding name_finding(const std::string& family, const Symptom& symptom,
+                     const Essentials& essentials, const std::vector<std::string>& circumstances);
+
+/// Whether the symptom alone says which cause it has: an exception from a known place, or a
+/// gradient of zeros in place of None.
+bool identifies_cause(const Symptom& symptom);
+
+/// Equal, but that wrong values may show in a result or in an input.
+bool is_alike(Symptom first, const Symptom& second);
+
+/// Whether a case with this symptom and these parts could be one more of the finding.
+bool may_share_cause(const Finding& known, const Symptom& symptom, const Essentials& parts);
+
+/// Gives the finding an id that no other case leads to.
+void set_apart(Finding& finding);
+
+}  // namespace torchrift

@@ -1,0 +1,155 @@
+#include "triage/triage.h"
+
+#include <algorithm>
+
+#include "oracles/scrub.h"
+#include "subjects/examination.h"
+#include "subjects/families.h"
+#include "support/text.h"
+#include "triage/cause.h"
+
+namespace torchrift {
+namespace {
+
+using Outcome = TriageResult::Outcome;
+
+constexpr double kNominalScriptSeconds = 8;
+constexpr size_t kQuotedLength = 20;
+
+/// Whether the script failed for the case's reason, and not for some other.
+bool shows(const ScriptResult& script, const Symptom& symptom, const Failure& failure) {
+  if (!script.status) return symptom.kind == Kind::Hang;
+  if (script.status->succeeded()) return false;
+  const auto mentions = [&](const std::string& text) {
+    return script.output.find(text) != std::string::npos;
+  };
+  if (symptom.kind == Kind::Exception || (is_silent(symptom.kind) && !failure.type.empty())) {
+    // A wrapper may show the cause's message without its type.
+    const std::string message = headline(failure.message);
+    return mentions(symptom.type) ||
+           (!message.empty() && mentions(message.substr(0, kQuotedLength)));
+  }
+  if (symptom.kind == Kind::Crash) return script.status->describe() == symptom.type;
+  return !is_silent(symptom.kind) || mentions("\nAssertionError") ||
+         mentions("\nTypeError: No comparison pair");
+}
+
+class Inquiry {
+ public:
+  Inquiry(Worker& worker, const Case& item, const std::vector<Finding>& known,
+          const TriageHooks& hooks)
+      : worker_(worker),
+        symptom_(item.symptom),
+        route_(route_named(item.symptom.stage)),
+        known_(known),
+        hooks_(hooks) {}
+
+  TriageResult run(const SubjectPtr& program) {
+    worker_.replace_child();
+    if (join_known(program)) return result_;
+    if (!shows_symptom(program)) return unconfirmed("it does not repeat in a new fork");
+    result_.lines_before = count_nonblank_lines(result_.finding.reproducer);
+
+    const reducer::Reduction<SubjectPtr> reduction = program->reduce(
+        {.is_interesting = [this](const SubjectPtr& candidate) { return shows_symptom(candidate); },
+         .should_stop = hooks_.should_stop,
+         .on_progress =
+             [this](const SubjectPtr& smaller) { hooks_.on_progress(smaller->text()); }});
+    result_.queries = reduction.queries;
+    result_.outcome = reduction.is_complete ? Outcome::Reduced : Outcome::Paused;
+    if (!reduction.is_complete || join_known(reduction.program)) return result_;
+    if (std::ranges::count(known_, result_.finding.id, &Finding::id) > 0) return result_;
+
+    result_.nominal_seconds += kNominalScriptSeconds;
+    if (!shows(worker_.run_script(result_.finding.reproducer), symptom_,
+               result_.observed.other.failure))
+      return unconfirmed("its reproducer does not fail alike in a fresh process");
+    try_other_stages(*reduction.program);
+    return result_;
+  }
+
+ private:
+  /// For the finding's ablation. A route that generates code takes part only when it is implicated.
+  void try_other_stages(const Subject& program) {
+    const auto examination = program.examination(worker_);
+    auto& stages = result_.finding.stages;
+    for (const Route& route : routes()) {
+      const bool is_implicated = std::ranges::count(route_.builds_on, route.name) > 0;
+      if (&route == &route_) {
+        stages.emplace_back(route.name, "differs");
+      } else if ((is_implicated || (!route.generates_code && route.family == route_.family)) &&
+                 program.takes(route) && (route.needs.empty() || worker_.has_module(route.needs))) {
+        const Verdict& verdict = examination->on(route);
+        const char* comparison = verdict.failed() ? "differs" : "agrees";
+        stages.emplace_back(route.name, verdict.skipped() ? verdict.reason : comparison);
+      }
+    }
+    if (route_.is_foreign) stages.emplace_back(route_.name, "differs");
+    result_.nominal_seconds += examination->nominal_seconds();
+  }
+
+  /// On success, the result describes this program.
+  bool shows_symptom(const SubjectPtr& program) {
+    const auto examination = program->examination(worker_);
+    const Verdict& verdict = examination->on(route_);
+    const bool is_same = verdict.failed() && is_alike(verdict.symptom, symptom_) &&
+                         &examination->trial().locate(route_) == &route_;
+    result_.nominal_seconds += examination->nominal_seconds();
+    if (!is_same) return false;
+    result_.finding = name_finding(*program, verdict.symptom);
+    result_.finding.detail = verdict.evidence.detail;
+    result_.finding.step = verdict.evidence.step;
+    result_.finding.expression = verdict.evidence.name;
+    result_.finding.reduced = program->text();
+    result_.finding.reproducer = program->reproducer(route_, verdict);
+    result_.observed = examination->trial().examine(route_).observed;
+    return true;
+  }
+
+  bool join_known(const SubjectPtr& program) {
+    const Essentials parts = program->essentials();
+    const auto cause = std::ranges::find_if(known_, [&](const Finding& finding) {
+      return may_share_cause(finding, symptom_, parts) &&
+             (identifies_cause(symptom_) || passes_without(program, finding.essentials));
+    });
+    if (cause == known_.end()) return false;
+    result_.outcome = Outcome::Duplicate;
+    result_.finding = *cause;
+    return true;
+  }
+
+  bool passes_without(const SubjectPtr& program, const Essentials& essentials) {
+    const SubjectPtr rest = program->without(essentials);
+    if (!rest) return false;
+    const auto examination = rest->examination(worker_);
+    const bool passes = examination->on(route_).is_sound();
+    result_.nominal_seconds += examination->nominal_seconds();
+    return passes;
+  }
+
+  TriageResult unconfirmed(std::string reason) {
+    result_.outcome = Outcome::Unconfirmed;
+    result_.reason = std::move(reason);
+    return result_;
+  }
+
+  Worker& worker_;
+  Symptom symptom_;
+  const Route& route_;
+  const std::vector<Finding>& known_;
+  const TriageHooks& hooks_;
+  TriageResult result_;
+};
+
+}  // namespace
+
+TriageResult triage(Worker& worker, const Case& item, const std::vector<Finding>& known,
+                    const TriageHooks& hooks) {
+  const std::vector<Finding> none;
+  TriageResult result =
+      Inquiry(worker, item, item.is_split ? none : known, hooks).run(parse_subject(item.reduced));
+  if (item.is_split) set_apart(result.finding);
+  return result;
+}
+
+}  // namespace torchrift

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "observations/run.h"
+#include "oracles/references.h"
+#include "routes/routes.h"
+
+namespace torchrift {
+
+/// How a trial changes its runs to test an explanation.
+struct Variation {
+  /// Generated code draws eager's random numbers, and rounds half precision as eager does.
+  bool matches_eager = false;
+  /// The reference tells code that asks that it is being compiled.
+  bool answers_as_compiled = false;
+  /// No elements are left out, not even those of a large value that a call leaves alone.
+  bool is_whole = false;
+
+  auto operator<=>(const Variation&) const = default;
+};
+
+/// One of the runs of a trial. All but the first are forms of the reference.
+struct Request {
+  enum class Side : uint8_t { Route, Reference, Repetition, Float64, Probe };
+
+  Side side = Side::Reference;
+  Variation variation;
+  Probe probe;
+  /// It may end after so many steps.
+  size_t steps = SIZE_MAX;
+
+  auto operator<=>(const Request&) const = default;
+};
+
+/// What can be tried: a generated program, a flow, a Pyro model, a user's script or model. It
+/// makes the runs, and a `Trial` judges them.
+class Runnable {
+ public:
+  virtual ~Runnable() = default;
+
+  /// Why the route promises nothing about it, if so.
+  virtual std::optional<Verdict> declined_by(const Route&) { return std::nullopt; }
+
+  virtual Terms terms(const Route& route) = 0;
+  /// For one whose steps take several routes.
+  virtual Terms terms_of(const Route& route, const RunStep&) { return terms(route); }
+
+  /// Null for a form of the reference that it does not have.
+  virtual RunPtr run(const Route& route, const Request& request) = 0;
+
+  /// Those that could show the route's fault sooner, the earliest first.
+  virtual std::vector<const Route*> stages_below(const Route& route);
+
+  /// The failure in its own words. `step` is the one that differs.
+  virtual Verdict restated(const Route&, Verdict failure, size_t /*step*/) { return failure; }
+};
+
+}  // namespace torchrift

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "trial/judgement.h"
+#include "trial/runnable.h"
+
+namespace torchrift {
+
+enum class Scrutiny : uint8_t {
+  Full,
+  /// For the many queries of a reduction whose references are costly: one probe, and no second run
+  /// of the reference.
+  Brief,
+};
+
+/// Does this, on that route, behave as its reference does? The one place where that is answered.
+/// See docs/verdicts.md.
+class Trial {
+ public:
+  explicit Trial(Runnable& runnable, Scrutiny scrutiny = Scrutiny::Full)
+      : runnable_(runnable), scrutiny_(scrutiny) {}
+
+  /// With the route as the verdict's stage. A route is examined once.
+  const Judgement& examine(const Route& route);
+
+  /// Which difference of an earlier stage stands for that of a later one.
+  enum class Likeness : uint8_t { AnyFailure, SameSort };
+
+  /// The earliest stage that differs as this route does.
+  const Route& locate(const Route& route, Likeness likeness = Likeness::AnyFailure);
+
+  /// By the name of the route.
+  [[nodiscard]] const std::map<std::string, Judgement>& judgements() const { return judgements_; }
+
+ private:
+  Judgement judge(const Route& route);
+
+  Runnable& runnable_;
+  Scrutiny scrutiny_;
+  std::map<std::string, Judgement> judgements_;
+};
+
+}  // namespace torchrift
