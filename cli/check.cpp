@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "check/filing.h"
+#include "check/tests.h"
 #include "cli/console.h"
 #include "cli/scripts.h"
 #include "support/text.h"
@@ -13,8 +14,12 @@
 namespace torchrift::cli {
 namespace {
 
+using scripts::Checked;
 using scripts::Report;
 using Result = Report::Result;
+
+/// Between two lines of progress in a log.
+constexpr double kProgressSeconds = 10;
 
 int exit_status(Result result) {
   if (result == Result::Discrepancy) return 1;
@@ -66,6 +71,32 @@ Json json_of(const Report& report) {
   return value;
 }
 
+/// Returns the keys that name the finding.
+Json file(const Options& options, ScriptWorker& worker, const Checked& checked,
+          std::optional<StatusLine>& status) {
+  const auto progress = [&](const std::string& text) { status->update(text); };
+  Store store(options.database, Store::Mode::CreateIfMissing);
+  const scripts::Filed filed =
+      scripts::file_discrepancy(store, worker, checked.script, checked.report, progress);
+  status.emplace(kProgressSeconds);
+  if (!options.json) {
+    print(fmt::format("{}{} {}. For its smallest form: {}\n",
+                      checked.test.empty() ? "" : checked.test + ": ",
+                      filed.is_new ? "Stored as the new finding" : "One more case of the finding",
+                      filed.id, command_line(options, "reduce " + filed.id)));
+  }
+  return {{"finding", filed.id}, {"is_new", filed.is_new}};
+}
+
+std::vector<std::string> left_out_of(const std::vector<Checked>& tests) {
+  std::vector<std::string> parts;
+  for (const Checked& checked : tests) {
+    for (const std::string& part : checked.report.not_compared)
+      parts.push_back(checked.test + ": " + part);
+  }
+  return parts;
+}
+
 }  // namespace
 
 int check(const Options& options) {
@@ -74,28 +105,38 @@ int check(const Options& options) {
   // A database that cannot be used should say so before the runs, not after them.
   if (stores && std::filesystem::exists(options.database))
     Store(options.database, Store::Mode::MustExist);
-  std::optional<StatusLine> status(std::in_place);
+  std::optional<StatusLine> status(std::in_place, kProgressSeconds);
   const scripts::Progress progress = [&](const std::string& text) { status->update(text); };
-  const Report report = scripts::check(*script.worker, script.text, progress);
-  status.emplace();
-  if (!options.json) print(text_of(report));
-
-  Json value = json_of(report);
-  value["reading"] = script.notes;
-  if (stores && report.result == Result::Discrepancy) {
-    Store store(options.database, Store::Mode::CreateIfMissing);
-    const scripts::Filed filed =
-        scripts::file_discrepancy(store, *script.worker, script.text, report, progress);
-    status.reset();
-    value.update({{"finding", filed.id}, {"is_new", filed.is_new}});
+  const std::vector<Checked> all = scripts::check_each(*script.worker, script.text, progress);
+  const Checked& gravest = scripts::gravest(all);
+  status.emplace(kProgressSeconds);
+  for (const Checked& checked : all) {
+    const std::string text =
+        (checked.test.empty() ? "" : checked.test + ": ") + text_of(checked.report);
+    // The search for a cause takes long, and JSON comes only after it.
     if (!options.json) {
-      print(fmt::format("{} {}. For its smallest form: {}\n",
-                        filed.is_new ? "Stored as the new finding" : "One more case of the finding",
-                        filed.id, command_line(options, "reduce " + filed.id)));
+      print(text);
+    } else if (stores && checked.report.result == Result::Discrepancy) {
+      status->say(split_lines(text).at(0));
     }
   }
+
+  Json value;
+  Json tests = Json::array();
+  for (const Checked& checked : all) {
+    Json own = json_of(checked.report);
+    if (stores && checked.report.result == Result::Discrepancy)
+      own.update(file(options, *script.worker, checked, status));
+    if (!checked.test.empty()) own["test"] = checked.test;
+    if (&checked == &gravest) value = own;
+    tests.push_back(std::move(own));
+  }
+  value["reading"] = script.notes;
+  if (!gravest.test.empty()) {
+    value.update({{"tests", tests}, {"not_compared", left_out_of(all)}});
+  }
   if (options.json) print_json(value);
-  return exit_status(report.result);
+  return exit_status(gravest.report.result);
 }
 
 }  // namespace torchrift::cli

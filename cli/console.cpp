@@ -17,7 +17,6 @@ namespace torchrift::cli {
 namespace {
 
 constexpr double kRedrawSeconds = 0.25;
-constexpr double kLogSeconds = 30;
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -33,10 +32,10 @@ void write_progress(const std::string& text) {
 
 }  // namespace
 
-StatusLine::StatusLine() : is_terminal_(isatty(STDERR_FILENO) != 0), last_shown_(now()) {}
+StatusLine::StatusLine(double log_seconds) : is_terminal_(isatty(STDERR_FILENO) != 0), log_seconds_(log_seconds), last_shown_(now()) {}
 
 void StatusLine::update(const std::string& status) {
-  if (now() - last_shown_ < (is_terminal_ ? kRedrawSeconds : kLogSeconds)) return;
+  if (now() - last_shown_ < (is_terminal_ ? kRedrawSeconds : log_seconds_)) return;
   last_shown_ = now();
   erase();
   write_progress(is_terminal_ ? shorten(status, terminal_width() - 1) : status + "\n");

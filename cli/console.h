@@ -11,7 +11,7 @@ namespace torchrift::cli {
 /// then.
 class StatusLine {
  public:
-  StatusLine();
+  explicit StatusLine(double log_seconds = 30);
   StatusLine(const StatusLine&) = delete;
   StatusLine& operator=(const StatusLine&) = delete;
   ~StatusLine() { erase(); }
@@ -24,6 +24,7 @@ class StatusLine {
   void erase() const;
 
   bool is_terminal_;
+  double log_seconds_;
   double last_shown_;
 };
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "check/reduction.h"
+#include "check/tests.h"
 #include "cli/console.h"
 #include "cli/outcome.h"
 #include "cli/scripts.h"
@@ -48,19 +49,20 @@ Outcome run_reduction(const Options& options, const LoadedScript& script, double
     catch_interrupts();
     return {scripts::reduce_by_command(*script.worker, script.text, options.script.test, settings)};
   }
-  const Report report =
-      scripts::check(*script.worker, script.text, [&](auto& text) { status.update(text); });
+  const std::vector<scripts::Checked> all =
+      scripts::check_each(*script.worker, script.text, [&](auto& text) { status.update(text); });
+  const auto& [test, faulty, report] = scripts::gravest(all);
   if (report.runs == 0 || report.result == Report::Result::NothingCompared) {
     throw UserError(
         fmt::format("there is no fault to keep ({}: {}); --test takes any other predicate",
                     name_of(report.result), report.detail));
   }
   catch_interrupts();
-  status.say(fmt::format("keeping: {}", report.detail));
+  status.say(fmt::format("keeping: {}{}", test.empty() ? "" : test + ": ", report.detail));
   if (report.is_flaky())
     status.say(
         fmt::format("the fault is flaky: seen in {} of {} runs", report.showings, report.runs));
-  return {scripts::reduce(*script.worker, script.text, report, settings), report};
+  return {scripts::reduce(*script.worker, faulty, report, settings), report};
 }
 
 int present(const Options& options, const Outcome& outcome, size_t lines_before, double started) {

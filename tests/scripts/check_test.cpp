@@ -7,18 +7,10 @@ namespace torchrift::scripts {
 namespace {
 
 using test::check;
+using test::says;
 using test::with_faulty_backend;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-/// The verdict, stage and kind in one line, so that a failure shows the detail too.
-testing::AssertionResult says(const Report& report, const std::string& expected) {
-  std::string actual = std::string(name_of(report.result)) + " " + report.symptom.stage;
-  if (report.result == Report::Result::Discrepancy)
-    actual += " " + std::string(name_of(report.symptom.kind));
-  if (actual.starts_with(expected)) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << actual << ": " << report.detail << "\n" << report.traceback;
-}
 
 constexpr const char* kCall = "torch.compile(lambda x: x.tanh(), backend=backend)(torch.rand(3))\n";
 
@@ -92,7 +84,7 @@ last = lambda graph, _: lambda x: [len(x) - 1 - x.flip(0).argmax()]
 torch.compile(lambda x: x.argmax(), backend=last)(torch.tensor([1.0, 2.0, 2.0]))
 )");
   EXPECT_TRUE(says(tie, "benign"));
-  EXPECT_THAT(tie.detail, HasSubstr("equal elements"));
+  EXPECT_THAT(tie.detail, HasSubstr("ties"));
   EXPECT_TRUE(says(check(R"(import torch
 torch.compile(lambda x: print(x), backend="eager", fullgraph=True)(torch.ones(1))
 )"),

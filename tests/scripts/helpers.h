@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gmock/gmock.h>
+
 #include <string>
 
 #include "check/check.h"
@@ -14,6 +16,15 @@ inline ScriptWorker& script_worker() {
 
 inline scripts::Report check(const std::string& script) {
   return scripts::check(script_worker(), script, [](const std::string&) {});
+}
+
+/// The verdict, stage and kind in one line, so that a failure shows the detail too.
+inline testing::AssertionResult says(const scripts::Report& report, const std::string& expected) {
+  std::string actual = std::string(name_of(report.result)) + " " + report.symptom.stage;
+  if (report.result == scripts::Report::Result::Discrepancy)
+    actual += " " + std::string(name_of(report.symptom.kind));
+  if (actual.starts_with(expected)) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << actual << ": " << report.detail << "\n" << report.traceback;
 }
 
 /// Defines `backend`, which gets `tanh` wrong by the given expression of `out`.

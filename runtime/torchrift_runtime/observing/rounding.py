@@ -134,7 +134,7 @@ class Watching(TorchDispatchMode, Instrument):  # type: ignore[no-untyped-call]
         return evidence
 
 
-class Float64(Watching):
+class Float64(Watching):  # type: ignore[no-untyped-call]
     """Keeps a float64 copy of each storage that a step uses, and repeats each operator on those."""
 
     def __init__(self) -> None:
@@ -205,7 +205,7 @@ class Float64(Watching):
         return results
 
 
-class Probe(Watching):
+class Probe(Watching):  # type: ignore[no-untyped-call]
     """Applies a probe of oracles/references.h to the operators that it sees."""
 
     def __init__(

@@ -38,9 +38,9 @@ PRINTABLE = {
     "itertools",
 }
 ATOMS = (str, bytes, enum.Enum, torch.dtype, torch.device, torch.layout, torch.memory_format)
-ITERATORS = tuple(
-    {type(iter(x)) for x in ([], (), range(0), "", "\xe9", {}, {}.values(), {}.items())}
-)
+_ITERABLES: list[Any] = [[], (), range(0), "", "\xe9", {}, {}.values(), {}.items()]
+# Those that can be copied.
+ITERATORS = tuple(type(iter(iterable)) for iterable in _ITERABLES)
 
 # By id: what to look at in place of a compiled thing, and whether only its tensors count.
 stand_ins: dict[int, tuple[object, bool]] = {}
@@ -209,7 +209,7 @@ class Walk:
     def _iterator(self, node: Node, value: Any) -> Parts:
         """By what it has left."""
         node.type = "iterator"
-        if isinstance(value, ITERATORS):
+        if type(value) in ITERATORS:
             remake, arguments, *position = value.__reduce__()
             value = itertools.islice(remake(*arguments), position[0] if position else 0, None)
         elif not (self._drains and node.role == "output"):

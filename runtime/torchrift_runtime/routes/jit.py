@@ -6,6 +6,7 @@ import warnings
 from typing import Any
 
 import torch
+from torch.jit._trace import TracerWarning
 
 from ..observing import origins
 from ..observing.recorder import Function, digests_of
@@ -38,12 +39,12 @@ def _trace(real: Function, *args: Any, **kwargs: Any) -> Any:
     examples = args[1] if len(args) > 1 else kwargs.get("example_inputs")
     traced_on = digests_of(twins.walked(examples if type(examples) is tuple else (examples,)))
     with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", torch.jit.TracerWarning)
+        warnings.simplefilter("always", TracerWarning)
         artifact = twins.make("jit", "jit.trace", lambda: real(*args, **kwargs), subject)
     lines = [
         warning.lineno
         for warning in caught
-        if issubclass(warning.category, torch.jit.TracerWarning)
+        if issubclass(warning.category, TracerWarning)
         and not origins.library_of(warning.filename)
         and not str(warning.message).startswith("Output nr")
     ]

@@ -22,7 +22,7 @@ from .. import routes
 from ..frames import Message
 from ..observing import compiler_state, origins
 from ..observing.recorder import Stop
-from . import cutout, faults, leniency, notes, questions
+from . import cutout, faults, leniency, notes, questions, tests
 from .watching import recorder, watch_training
 
 
@@ -115,6 +115,7 @@ def execute(request: Message, count_call: Callable[[], None]) -> Message:
             stream.flush()
 
     instrument = recorder.instrument
+    lists_tests = name == "tests" and reply.get("ending", {}).get("outcome") == "returned"
     reply.setdefault("ending", {}).update(
         compiled_graphs=compiler_state.compiled_graphs(),
         draws_random=not torch.equal(random_state, torch.get_rng_state()),
@@ -125,6 +126,7 @@ def execute(request: Message, count_call: Callable[[], None]) -> Message:
         "stages": sorted(recorder.stages_used),
         "failed_lines": sorted(leniency.failed_lines),
         "warnings": sorted(f"{category}: {message}" for category, message in warned),
+        "tests": tests.tests_in(vars(sys.modules["__main__"])) if lists_tests else [],
         "notes": notebook.report() if notebook else {},
         **(instrument.report() if isinstance(instrument, cutout.CutOut) else {}),
     }
