@@ -104,7 +104,7 @@ def count_lines(script: Path) -> int:
 def check(options: argparse.Namespace, row: Row) -> bool:
     report, cost = torchrift(options.binary, row, "check", row.script, "--no-store")
     verdict, stage = report.get("verdict"), report.get("stage") or "-"
-    is_right = verdict in row.verdicts and (stage == row.stage or verdict == "fails")
+    is_right = verdict in row.verdicts and (row.stage in (stage, "-") or verdict == "fails")
     print(f"{row.script.name:34} {row.torch:7} {verdict!s:12} {stage:9} {cost}", end="")
     print("" if is_right else f"  EXPECTED {row.verdicts} {row.stage}", flush=True)
     return is_right

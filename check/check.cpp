@@ -118,8 +118,11 @@ class Checker {
   /// The first difference decides, also when the script fails later in eager too.
   bool differs_before_its_end(const Verdict& verdict, const ScriptRun& written) {
     if (!verdict.failed() || written.returned()) return verdict.failed();
-    return is_silent(verdict.symptom.kind) || (verdict.symptom.kind == Kind::Exception &&
-                                               written.place.line != runnable_.eager().place.line);
+    if (verdict.symptom.kind != Kind::Exception) return is_silent(verdict.symptom.kind);
+    // A compiler may meet the script's own error sooner, as when it traces backward ahead.
+    const ScriptRun& eager = runnable_.eager();
+    return written.place.line != eager.place.line &&
+           verdict.symptom.message != symptom_of_ending(eager).message;
   }
 
   static std::string reason_for(const Verdict& verdict) {

@@ -38,7 +38,8 @@ bool waits_for_a_runner(const Node& module) {
     return is_test(node) && !called.contains(node.text) && uses_of(module, node.text).empty();
   };
   return std::ranges::any_of(module.all("body"), [&](const Node& node) {
-    return is_waiting(node) || (node.is("ClassDef") && std::ranges::any_of(node.all("body"), is_waiting));
+    return is_waiting(node) ||
+           (node.is("ClassDef") && std::ranges::any_of(node.all("body"), is_waiting));
   });
 }
 

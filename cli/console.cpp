@@ -32,7 +32,8 @@ void write_progress(const std::string& text) {
 
 }  // namespace
 
-StatusLine::StatusLine(double log_seconds) : is_terminal_(isatty(STDERR_FILENO) != 0), log_seconds_(log_seconds), last_shown_(now()) {}
+StatusLine::StatusLine(double log_seconds)
+    : is_terminal_(isatty(STDERR_FILENO) != 0), log_seconds_(log_seconds), last_shown_(now()) {}
 
 void StatusLine::update(const std::string& status) {
   if (now() - last_shown_ < (is_terminal_ ? kRedrawSeconds : log_seconds_)) return;

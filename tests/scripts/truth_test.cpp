@@ -45,9 +45,9 @@ TEST(Excuses, ATracersWarningCoversOnlyItsOwnTrace) {
 }
 
 TEST(Excuses, RoundingCoversOnlyAnAssertionThatRoundingTrips) {
-  EXPECT_TRUE(says(check(with_faulty_backend("os.environ.update(SEEN='1') or out * (1 + 1e-7)",
-                                             std::string("import os\n") + kCall +
-                                                 "assert 'SEEN' not in os.environ\n")),
+  EXPECT_TRUE(says(check(with_faulty_backend(
+                       "os.environ.update(SEEN='1') or out * (1 + 1e-7)",
+                       std::string("import os\n") + kCall + "assert 'SEEN' not in os.environ\n")),
                    "discrepancy backend exception"));
 }
 
@@ -59,7 +59,8 @@ module = torch.export.export(torch.nn.ReLU(), (torch.ones(3),), dynamic_shapes=(
 def guard(_, args):
     assert len(args[0]) < 5, "Guard failed: n < 5"
 module.register_forward_pre_hook(guard)
-module(torch.ones()" + std::to_string(size) + "))\n");
+module(torch.ones()" +
+                 std::to_string(size) + "))\n");
   };
   EXPECT_TRUE(says(calling_with(7), "discrepancy export exception"));
   EXPECT_TRUE(says(calling_with(10), "benign export"));
@@ -76,13 +77,19 @@ for step in range(500):
 warm = torch.compile(lambda x: x + 1, backend="eager")
 for _ in range(os.getpid() % 50):
     warm(torch.ones(1))
-)") + kCall), "discrepancy backend value"));
+)") + kCall),
+                   "discrepancy backend value"));
 }
 
 TEST(Looking, NamesWhatItLeavesOut) {
-  const std::string start = "import torch\ncompiled = lambda f: torch.compile(f, backend='eager')\n";
+  const std::string start =
+      "import torch\ncompiled = lambda f: torch.compile(f, backend='eager')\n";
   EXPECT_THAT(check(start + "compiled(lambda x: x + 1)(torch.ones(1))").not_compared, IsEmpty());
-  const Report partly = check(start + "compiled(lambda x: (x + 1, (i for i in x)))(torch.ones(1))");
+  const Report partly = check(start + R"(def f(x):
+    y = x + 1
+    torch._dynamo.graph_break()
+    return y, (i for i in y)
+compiled(f)(torch.ones(1)))");
   EXPECT_TRUE(says(partly, "agree"));
   EXPECT_THAT(partly.not_compared, Contains(HasSubstr("out[1] is a generator")));
   const Report random = check(start + "torch.seed()\ncompiled(lambda x: x + 1)(torch.rand(1))");
@@ -96,9 +103,11 @@ TEST(Calls, AreSeenHoweverTheyAreSpelled) {
            "torch.compile(net, backend=backend).forward(x)",
            "import copy\ncopy.deepcopy(torch.compile(net, backend=backend))(x)",
            "net.compile(backend=backend)\nnet(x)",
-           "torch.compile(lambda a: torch.from_numpy(a).tanh().numpy(), backend=backend)(x.numpy())",
+           "torch.compile(lambda a: torch.from_numpy(a).tanh().numpy(), "
+           "backend=backend)(x.numpy())",
        })
-    EXPECT_TRUE(says(with_wrong_tanh(std::string(kNet) + call), "discrepancy backend value")) << call;
+    EXPECT_TRUE(says(with_wrong_tanh(std::string(kNet) + call), "discrepancy backend value"))
+        << call;
 }
 
 TEST(Calls, OfMakeFxAndOfMethodsBehindTheWrapperAreCompared) {
@@ -107,7 +116,8 @@ from torch.fx.experimental.proxy_tensor import make_fx
 state = {"scale": 2}
 traced = make_fx(lambda x: x * state["scale"])(torch.ones(2))
 traced(torch.rand(2))
-)"), "agree"));
+)"),
+                   "agree"));
   const Report lost = check(R"(import torch
 class Flow(torch.nn.Module):
     scale = 1
@@ -135,11 +145,13 @@ torch.autograd.grad(out, x, create_graph=True)[0].sum().backward()
 def density(scale):
     return torch.distributions.Normal(0.0, scale).log_prob(scale)
 torch.compile(density, backend="eager")(-torch.ones(1))
-)"), "discrepancy dynamo missing-exception"));
+)"),
+                   "discrepancy dynamo missing-exception"));
 }
 
 TEST(Tests, EachGetsItsVerdict) {
-  const std::vector<Checked> all = check_each(test::script_worker(), with_faulty_backend("out + 1", R"(
+  const std::vector<Checked> all =
+      check_each(test::script_worker(), with_faulty_backend("out + 1", R"(
 import pytest, unittest
 def run(name):
     return torch.compile(lambda x: getattr(x, name)(), backend=backend)(torch.zeros(2))
@@ -157,7 +169,8 @@ class Known(unittest.TestCase):
         pass
 if __name__ == "__main__":
     unittest.main()
-)"), [](const std::string&) {});
+)"),
+                 [](const std::string&) {});
   std::vector<std::string> verdicts;
   verdicts.reserve(all.size());
   for (const Checked& checked : all)
@@ -173,6 +186,14 @@ if __name__ == "__main__":
 TEST(Blame, TheFirstDifferenceDecides) {
   for (const char* later : {"1 / 0", "open('missing.csv')"})
     EXPECT_TRUE(says(with_wrong_tanh(std::string(kCall) + later), "discrepancy backend value"));
+}
+
+TEST(Blame, AnErrorThatACompilerMeetsSoonerIsStillTheScripts) {
+  EXPECT_TRUE(says(check(R"(import torch
+out = torch.compile(lambda x: x.sigmoid().add_(1), backend="aot_eager")(torch.ones(1).requires_grad_())
+out.backward()
+)"),
+                   "fails"));
 }
 
 TEST(Blame, AnUndeclaredWriteIsTheScriptsMistake) {
@@ -207,7 +228,8 @@ compiled = torch.compile(f, backend=backend)
 for size in (1, 2, 3):
     compiled(torch.ones(size))
     stats["recompiled"] += stats["graphs"] > 1
-)"), "agree"));
+)"),
+                   "agree"));
 }
 
 }  // namespace

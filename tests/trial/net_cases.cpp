@@ -156,6 +156,8 @@ std::vector<NetCase> python_cases() {
       wrong("NumPyArray", "value out", "return numpy.array([1.5, 2.5])[n:][:1].copy()",
             "import numpy"),
       wrong("GeneratorsItem", "value list(out)[1]", "return (i for i in (5, n))"),
+      wrong("GeneratorsResult", "value (yield from out)", "return steps(n)",
+            "@torch.compiler.disable\ndef steps(n):\n    yield 5\n    return n"),
       wrong("NestedField", "value out['a'].x[1]", "return {'a': Box(x=[0, n])}", kBox),
       wrong("LibrarysObject", "value out.name", "return labelled(n)", R"(
 import sympy.utilities.codegen

@@ -59,7 +59,13 @@ def is_pythons_class(cls: type) -> bool:
 
 def is_called_by_pytorch() -> bool:
     """PyTorch compiles and traces for its own ends too, as in `torch.cond`."""
-    caller = library_of(sys._getframe(2).f_code.co_filename)
+    frame: Any = sys._getframe(2)
+    # Dynamo wraps the tracers so as not to look into them.
+    while library_of(frame.f_code.co_filename) == "torch/_dynamo/eval_frame.py" and (
+        frame.f_code.co_name == "_fn"
+    ):
+        frame = frame.f_back
+    caller = library_of(frame.f_code.co_filename)
     passes_it_on = caller in ("torch/nn/modules/module.py", "torch/compiler/__init__.py")
     return caller.startswith("torch/") and not passes_it_on
 

@@ -23,6 +23,7 @@ MOST_VALUES = 500_000
 DEEPEST = 200
 MOST_YIELDED = 10_000
 
+RETURNED = "(yield from {})"
 LONGEST_TEXT = 300
 # From this length on, a list of plain numbers is one value.
 SHORTEST_ARRAY = 32
@@ -217,10 +218,14 @@ class Walk:
             if node.role == "output" and node.name != "out":
                 self._leave_out(f"{node.name} is a generator, and looking would use it up")
             return iter(())
-        left = list(itertools.islice(value, MOST_YIELDED + 1))
-        if len(left) > MOST_YIELDED:
+        left, returned = [], None
+        try:
+            while len(left) < MOST_YIELDED:
+                left.append(next(value))
             self._leave_out(f"all after the first {MOST_YIELDED} items of {node.name}")
-        return iter([(f"list({node.name})", left)])
+        except StopIteration as stop:
+            returned = stop.value
+        return iter([(f"list({node.name})", left), (RETURNED.format(node.name), returned)])
 
     def _sequence(self, node: Node, value: Any) -> Parts:
         items = list(value)

@@ -41,8 +41,7 @@ def _compile(real: Function, subject: Any, options: dict[str, Any]) -> Any:
     if isinstance(subject, type):
         return compiled
     if is_module:
-        wrappers.watch_compiled(compiled, stage, options)
-        return compiled
+        return wrappers.watch_compiled(compiled, stage, options)
     thing = Thing(stage, subject, subject, options)
     function = observed(thing, compiled)
     stand_in(function, thing)

@@ -43,6 +43,7 @@ class Server:
 
         routes.load()
         target.compile_in_one_thread()
+        self._warm_up("")
         self._warm_up(request["warm_backend"])
         gc.freeze()
         os.ftruncate(1, 0)  # the log holds one run's output
@@ -68,8 +69,8 @@ class Server:
         return self._run(request)
 
     def _warm_up(self, backend: str) -> None:
-        """Pays once for the compiler's lazy imports and tables."""
-        if not backend or backend in self._warm_backends:
+        """Pays once for the compiler's lazy imports, and with a backend for its tables."""
+        if backend in self._warm_backends:
             return
         self._warm_backends.add(backend)
         import torch
@@ -82,7 +83,9 @@ class Server:
 
         with contextlib.suppress(Exception), warnings.catch_warnings(), validation_kept():
             warnings.simplefilter("ignore")
-            torch.compile(sample, backend=backend)(torch.ones(2, requires_grad=True))
+            compiled = torch.compile(sample, backend=backend or "eager")
+            if backend:
+                compiled(torch.ones(2, requires_grad=True))
         torch._dynamo.reset()
         torch._dynamo.utils.counters.clear()
 

@@ -85,6 +85,8 @@ class ScriptRecorder(Recorder):
                 step.walk.add("output", f"len(list(out)) > {index}", str(ending is None))
                 if ending is None:
                     step.walk.add("output", f"list(out)[{index}]", item)
+                else:
+                    step.walk.add("output", values.RETURNED.format("out"), ending.value)
             if ending is not None:
                 return ending.value
             self._remember_leaves(step)

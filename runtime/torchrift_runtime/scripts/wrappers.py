@@ -16,14 +16,14 @@ from ..observing import origins
 from ..observing.recorder import Thing
 from .watching import hidden, is_compiling, observed, recorder, stand_in
 
-# On a compiled module's context, which its copies keep.
-MARK = "_torchrift_stage_and_options"
+MARK = "_compiled_stage_and_options"
 
 
 def _watch(wrapper: Any, forward: Any, stage: str, options: dict[str, Any]) -> None:
     module = wrapper._orig_mod
     thing = Thing(stage, module, module, options)
     stand_in(wrapper, thing)
+    vars(wrapper)[MARK] = stage, options
     vars(wrapper)["forward"] = observed(thing, forward)
 
 
@@ -33,7 +33,6 @@ class EagerModule(torch.nn.Module):
     def __init__(self, module: torch.nn.Module, stage: str, options: dict[str, Any]) -> None:
         super().__init__()
         self.add_module("_orig_mod", module)
-        vars(self)[MARK] = stage, options
         del vars(self)["training"]
         _watch(self, module.__call__, stage, options)
 
@@ -64,9 +63,13 @@ class EagerModule(torch.nn.Module):
         return self._orig_mod[key]
 
 
-def watch_compiled(wrapper: Any, stage: str, options: dict[str, Any]) -> None:
-    vars(wrapper.dynamo_ctx)[MARK] = stage, options
+def watch_compiled(wrapper: Any, stage: str, options: dict[str, Any]) -> Any:
     _watch(wrapper, wrapper.forward, stage, options)
+    return wrapper
+
+
+def _watched_copy(make: Any, arguments: Any, stage: str, options: dict[str, Any]) -> Any:
+    return watch_compiled(make(*arguments), stage, options)
 
 
 @functools.cache
@@ -76,8 +79,7 @@ def _uses(code: CodeType) -> dict[int, tuple[str, str]]:
     steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
     uses = {}
     for step, following in zip(steps, steps[1:]):
-        is_method = step.opname == "LOAD_METHOD" or "self" in step.argrepr.rpartition("|")[2][:4]
-        if step.opname in loads and is_method and ("|" in step.argrepr or step.opname == loads[1]):
+        if step.opname == "LOAD_METHOD" or (step.opname in loads and "NULL|self" in step.argrepr):
             uses[step.offset] = step.argval, "called"
         elif step.opname in loads and following.opname in loads:
             uses[step.offset] = step.argval, "looked into"
@@ -110,13 +112,15 @@ def _reached(value: Any, name: str, frame: FrameType, module: object) -> Any:
 
 def install() -> None:
     compiled: Any = torch._dynamo.eval_frame.OptimizedModule
-    initialize, look_up = compiled.__init__, compiled.__getattr__
+    look_up = compiled.__getattr__
 
-    @functools.wraps(initialize)
-    def initialize_copy(self: Any, module: Any, context: Any) -> None:
-        initialize(self, module, context)
-        if MARK in getattr(context, "__dict__", ()):
-            _watch(self, self.forward, *vars(context)[MARK])
+    if reduce := vars(compiled).get("__reduce__"):
+
+        def reduce_and_watch(self: Any) -> Any:
+            recipe = reduce(self)
+            return (_watched_copy, (*recipe, *vars(self)[MARK])) if MARK in vars(self) else recipe
+
+        compiled.__reduce__ = reduce_and_watch
 
     @functools.wraps(look_up)
     @hidden
@@ -126,4 +130,4 @@ def install() -> None:
             return value
         return _reached(value, name, sys._getframe(1), self._orig_mod)
 
-    compiled.__init__, compiled.__getattr__ = initialize_copy, look_up_and_watch
+    compiled.__getattr__ = look_up_and_watch
