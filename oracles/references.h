@@ -24,7 +24,10 @@ struct Probe {
   auto operator<=>(const Probe&) const = default;
 };
 
+/// A tie or a threshold flips in only some probes.
 inline constexpr size_t kProbes = 16;
+/// Where no value can jump, one in each direction shows all that there is.
+inline constexpr size_t kProbesOfContinuous = 3;
 inline constexpr double kProbeUlps = 2;
 
 /// The runs that tell a fault from rounding. Each is made when an oracle first asks for it.

@@ -48,6 +48,9 @@ class Runnable {
   /// For one whose steps take several routes.
   virtual Terms terms_of(const Route& route, const RunStep&) { return terms(route); }
 
+  /// Whether a small change of any value makes only a small change of the results.
+  [[nodiscard]] virtual bool is_continuous() const { return false; }
+
   /// Null for a form of the reference that it does not have.
   virtual RunPtr run(const Route& route, const Request& request) = 0;
 

@@ -47,7 +47,8 @@ const Judgement& Trial::examine(const Route& route) {
 
 Judgement Trial::judge(const Route& route) {
   if (std::optional<Verdict> refusal = runnable_.declined_by(route)) return {std::move(*refusal)};
-  const size_t probes = scrutiny_ == Scrutiny::Full ? kProbes : 1;
+  const size_t all_probes = runnable_.is_continuous() ? kProbesOfContinuous : kProbes;
+  const size_t probes = scrutiny_ == Scrutiny::Full ? all_probes : 1;
   const auto compare = [&](Variation variation) {
     Finished result = side_by_side(runnable_, route, variation, probes);
     if (!result.needs_whole_values) return result;

@@ -122,8 +122,11 @@ bool FlowExamination::is_saturated_in_eager() {
 std::optional<Verdict> FlowExamination::declined_by(const Route& route) {
   if (is_saturated_in_eager()) return Verdict::not_tried(kIllConditioned);
   if (!route.runs_programs()) {
-    if (!laws_for(flow_, route.name).empty()) return std::nullopt;
-    return Verdict::not_tried("the flow does not promise this law");
+    const std::vector<Law> laws = laws_for(flow_, route.name);
+    if (laws.empty()) return Verdict::not_tried("the flow does not promise this law");
+    if (std::ranges::all_of(laws, [&](const Law& law) { return is_saturated_in(law, route); }))
+      return Verdict::not_tried(kIllConditioned);
+    return std::nullopt;
   }
   if (predates_an_option(target(), flow_.options))
     return Verdict::not_tried("the target predates an option");
@@ -151,12 +154,16 @@ RunPtr FlowExamination::run(const Route& route, const Request& request) {
   return run;
 }
 
-/// What the law expects is the reference, and what the flow gives the route's side.
-Observation FlowExamination::run_law(const Law& law, const Route& route, const Request& request) {
+bool FlowExamination::is_saturated_in(const Law& law, const Route& route) {
   const Observation& both = run_once(worker_module(law), route.nominal_seconds);
   const Snapshot* sample = both.counterpart({.name = "sample"});
-  if (both.outcome == Outcome::Returned && sample != nullptr && is_saturated(*sample, law.space))
-    return {};
+  return both.outcome == Outcome::Returned && sample != nullptr && is_saturated(*sample, law.space);
+}
+
+/// What the law expects is the reference, and what the flow gives the route's side.
+Observation FlowExamination::run_law(const Law& law, const Route& route, const Request& request) {
+  if (is_saturated_in(law, route)) return {};
+  const Observation& both = run_once(worker_module(law));
   if (request.side == Request::Side::Route) return claims_of(law, both, Role::Output);
   Observation expected = claims_of(law, both, Role::Input);
   std::erase_if(expected.snapshots, std::not_fn(is_finite));
