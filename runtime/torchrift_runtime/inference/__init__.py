@@ -1,0 +1,1 @@
+"""What Pyro's inference must give for a script's model. Importing its modules imports Pyro."""
