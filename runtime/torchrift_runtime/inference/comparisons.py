@@ -20,7 +20,7 @@ from ..frames import Message
 from .enumerated import Enumerated, Witness, sites_of
 from .exact import ROUNDING, Solver
 from .graph import RANDOM_RUNS, UNSTEADY
-from .program import Budget, Program
+from .program import Budget, Program, no_guide
 from .tables import Inexact
 
 # check/self_check.cpp knows these by name.
@@ -43,10 +43,6 @@ class Values:
     mistake: Message | None = None
     left_out: list[str] = field(default_factory=list)
     budget: Budget = field(default_factory=Budget)
-
-
-def _nothing() -> None:
-    pass
 
 
 class Comparison:
@@ -80,7 +76,7 @@ class Comparison:
         except Exception as error:
             why = str(error)
             if not isinstance(error, Inexact):
-                why = f"without enumeration, the model raises {type(error).__name__}"
+                why = f"run again without enumeration, the model raises {type(error).__name__}"
             values.left_out.append(f"{what}: {why}")
             if graphs and graphs[0].mistake and len(graphs[0].runs) > 1:
                 densities = [graphs[0].log_density(seed) for seed in range(RANDOM_RUNS)]
@@ -108,7 +104,9 @@ class Comparison:
 
     def loss(self, elbo: Any, model: Thunk, guide: Thunk, runs: list[Enumerated]) -> Values:
         """Of the call that made those runs, and with its draws."""
-        return self._solve(LOSS, runs[0], lambda: {LOSS: self._exact_loss(elbo, model, guide, runs)})
+        return self._solve(
+            LOSS, runs[0], lambda: {LOSS: self._exact_loss(elbo, model, guide, runs)}
+        )
 
     def seeded_loss(self, elbo: Any, model: Any, guide: Any, args: Any, kwargs: Any) -> Values:
         """Another method or class must give the same number from one seed."""
@@ -124,7 +122,7 @@ class Comparison:
         witness = Witness()
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            own = elbo.loss if is_graph else elbo.differentiable_loss
+            own = elbo.loss_and_grads if is_graph else elbo.differentiable_loss
             seeded(own)  # tracing draws numbers too
             written = seeded(own)
         with witness.watching(twin):
@@ -143,8 +141,8 @@ class Comparison:
             values.by_name[SEEDED_LOSS] = plain if self._is_reference else written
             if isinstance(twin, pyro.infer.TraceEnum_ELBO):
                 name = SEEDED_LOSS if any(map(_draws, witness.runs)) else LOSS
-                bound = [functools.partial(part, *args, **kwargs) for part in (model, guide)]
-                exact = functools.partial(self._exact_loss, twin, *bound, witness.runs)
+                model, guide = (functools.partial(part, *args, **kwargs) for part in (model, guide))
+                exact = functools.partial(self._exact_loss, twin, model, guide, witness.runs)
                 self._solve("the exact loss", witness.runs[0], lambda: {name: exact()})
         return values
 
@@ -161,7 +159,7 @@ class Comparison:
     def most_likely(self, model: Thunk, dim: int, answer: Any) -> Values:
         _PYRO_STACK.clear()  # as `infer_discrete` does
         seen = _enumerated(poutine.enum(model, dim), -1 - dim)
-        program = self._program(model, _nothing, seen)
+        program = self._program(model, no_guide, seen)
         if not self._is_reference:
             chosen = poutine.trace(poutine.replay(model, answer)).get_trace()
             chosen.compute_log_prob()
@@ -177,7 +175,7 @@ class Comparison:
             return functools.partial(conditioned, *maker.model_args, **maker.model_kwargs)
 
         def solve() -> dict[str, Any]:
-            program = self._program(given(maker.model.args[1]), _nothing, seen)
+            program = self._program(given(maker.model.args[1]), no_guide, seen)
             stretches = [
                 transform.log_abs_det_jacobian(values[name], params[name]).detach().double()
                 for name, transform in maker.transforms.items()

@@ -31,6 +31,8 @@ class Enumerated:
         self.subsamples = subsamples
         # How many dims plates may use.
         self.rank = rank
+        # Then the sites are those of a plain draw, and the dims as far as Pyro came.
+        self.has_failed = False
         self.dims: dict[str, int] = {}
         self._owners: dict[Key, dict[int, str]] = {}
         owners: dict[int, str] = {}
@@ -80,11 +82,15 @@ class Witness(Messenger):
 
     runs: list[Enumerated] = field(default_factory=list)
     # Traces leave them out.
-    _subsamples: dict[str, Any] = field(default_factory=dict)
+    subsamples: dict[str, Any] = field(default_factory=dict)
+    # Of enumerated sites, also in a run that does not end.
+    dims: dict[str, int] = field(default_factory=dict)
 
     def _pyro_post_sample(self, site: Any) -> None:
         if site_is_subsample(site):
-            self._subsamples[site["name"]] = site["value"]
+            self.subsamples[site["name"]] = site["value"]
+        elif site["infer"].get("_enumerate_dim") is not None:
+            self.dims[site["name"]] = site["infer"]["_enumerate_dim"]
 
     @contextlib.contextmanager
     def watching(self, elbo: Any) -> Iterator[None]:
@@ -93,7 +99,7 @@ class Witness(Messenger):
         def get_trace(*args: Any) -> Any:
             model, guide = traces = real(*args)
             sites = sites_of(guide=guide, model=model)
-            self.runs.append(Enumerated(sites, dict(self._subsamples), elbo.max_plate_nesting))
+            self.runs.append(Enumerated(sites, dict(self.subsamples), elbo.max_plate_nesting))
             return traces
 
         elbo._get_trace = get_trace

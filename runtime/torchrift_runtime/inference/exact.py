@@ -163,7 +163,7 @@ class Solver:
         if not ones:
             raise Inexact("the model enumerates no site")
         factors = [*_posterior_factors(graph).values(), *ones.values()]
-        with torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.enable_grad():
             evidence = _total(eliminate(factors, ones, graph.plates))
             gradients = torch.autograd.grad(evidence, [table.data for table in ones.values()])
         self._note_size(float(evidence.detach()))

@@ -6,20 +6,29 @@ import contextlib
 import itertools
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import torch
 
 from ..frames import Message
 from . import mistakes
 from .enumerated import Key, random_choice
-from .program import RAW, SCALED, TOO_SLOW, Program, Run
+from .program import SCALED, TOO_SLOW, Program, Run
 from .provenance import Provenance
 from .tables import MOST_ELEMENTS, Inexact, Plates, Table, padded
 
 RANDOM_RUNS = 2
+# So many take as long to sum as one site takes to run.
+ELEMENTS_PER_SITE = 2_000
 # Stands for the logarithm of zero, and has a gradient.
 IMPOSSIBLE = -1e100
 UNSTEADY = "the model has a state of its own, or draws random numbers outside pyro.sample"
+
+
+def _is_same(then: Any, now: Any) -> bool:
+    """What has another shape under enumeration cannot be told apart."""
+    then, now = torch.as_tensor(then), torch.as_tensor(now)
+    return then.shape != now.shape or mistakes.is_close(then, now)
 
 
 class Graph:
@@ -71,6 +80,7 @@ class Graph:
             for site in self.sites.values()
         )
         broadcast = self._by_broadcasting() if elements <= MOST_ELEMENTS else None
+        self.program.budget.spent += elements // ELEMENTS_PER_SITE if broadcast else 0
         is_done = broadcast is not None and self._take(broadcast)
         self._require_steadiness(0 if is_done else len(self.runs))
         self.mistake = mistakes.find(self.program, self.runs, broadcast)
@@ -109,12 +119,11 @@ class Graph:
         # Nor may it have changed since Pyro ran it.
         seen = self.program.seen
         for key, site in self.sites.items():
-            if key not in seen.sites:
+            then = seen.sites.get(key)
+            if then is None or not _is_same(then["scale"], site.scale):
                 raise Inexact(UNSTEADY)
-            if site.observed is not None and not site.parents:
-                then = seen.table(key, "unscaled_log_prob").data
-                if not mistakes.is_close(then, site.terms[..., RAW].expand_as(then)):
-                    raise Inexact(UNSTEADY)
+            if site.observed is not None and not _is_same(then["value"], site.observed):
+                raise Inexact(UNSTEADY)
 
     def _take(self, tables: dict[Key, Table]) -> bool:
         self._tables = tables
@@ -168,7 +177,9 @@ class Graph:
             leftmost = min([1 - terms.dim(), *size_at])
             outer = [size_at.get(dim, 1) for dim in range(leftmost, -self._rank)]
             with contextlib.suppress(RuntimeError):
-                data = terms.expand(*outer, *inner).reshape(*map(self._sizes.get, order), *inner)
+                data = terms.expand(*outer, *inner).reshape(
+                    *map(self._sizes.__getitem__, order), *inner
+                )
                 tables[key] = Table(tuple(order), data, self._plates_of(key))
         return tables
 
@@ -180,7 +191,9 @@ class Graph:
         }
         self.program.budget.require(math.prod(widths.values()) * len(self.sites))
         data = {
-            key: site.terms.new_zeros(*map(sizes.get, self._parents[key]), *site.terms.shape)
+            key: site.terms.new_zeros(
+                *map(sizes.__getitem__, self._parents[key]), *site.terms.shape
+            )
             for key, site in self.sites.items()
         }
         for joint in itertools.product(*map(range, widths.values())):

@@ -13,16 +13,16 @@ from .tables import Inexact, Table, padded
 
 BROADCAST = (
     "does not broadcast over enumerated values",
-    "Index with pyro.ops.indexing.Vindex, and reduce only over the dims of an event, counted from "
-    "the right.",
+    "Index with pyro.ops.indexing.Vindex, and reduce only over an event's dims, counted from the "
+    "right: never over a plate's.",
 )
 PLATE = (
     "does not broadcast over enumerated values: it mixes the members of a plate",
     "Let each member depend only on its own enumerated values, or loop with `for i in pyro.plate`.",
 )
 HISTORY = (
-    "depends on {!r}, which is further back than its pyro.markov allows",
-    "Raise the history of pyro.markov, or loop over a plain range.",
+    "depends on {!r}, which pyro.markov has left behind",
+    "Raise the history of pyro.markov, move the site into its loop, or loop over a plain range.",
 )
 
 
@@ -37,22 +37,27 @@ def predicts(table: Table | None, run: Run, key: Key, rank: int) -> bool:
     return is_close(table.at(run.assignment, rank), run.sites[key].terms)
 
 
-def forgotten_parent(program: Program, first: Run, key: Key) -> str:
-    """One whose dim `pyro.markov` was free to give to another site."""
-    in_reach: set[str] = set()
-    forgotten: set[str] = set()
-    for (side, name), site in first.sites.items():
-        variable = program.variables.get(name)
-        if side == key[0] and variable and variable.is_parallel and site.markov_scope is not None:
-            forgotten |= in_reach.difference(site.markov_scope)
-            in_reach = in_reach - forgotten | {name}
-        if (side, name) == key:
-            break
-    return min(forgotten & first.sites[key].parents, default="")
+def _matters(program: Program, run: Run, name: str, key: Key) -> bool:
+    other = (run.assignment[name] + 1) % program.variables[name].size
+    changed = Run(program, {**run.assignment, name: other}).play()
+    return not is_close(changed.sites[key].terms, run.sites[key].terms)
+
+
+def forgotten_parents(program: Program, first: Run, key: Key) -> list[str]:
+    """Those whose dims `pyro.markov` is free to give to other sites."""
+    site = first.sites[key]
+    return [
+        name
+        for name in sorted(site.parents.difference(site.reach or (), key[1:]))
+        if program.variables[name].is_parallel
+        and first.sites[program.variables[name].side, name].reach is not None
+    ]
 
 
 def _is_enumerated_wrongly(program: Program, plain: list[Run], key: Key) -> bool:
     """Whether Pyro's own run of the model gave the site other densities than plain runs do."""
+    if program.seen.has_failed:
+        return True
     with contextlib.suppress(Inexact, LookupError):
         table = program.seen.table(key, "log_prob")
         return not all(
@@ -63,7 +68,7 @@ def _is_enumerated_wrongly(program: Program, plain: list[Run], key: Key) -> bool
 
 
 def find(program: Program, plain: list[Run], broadcast: dict[Key, Table] | None) -> Message | None:
-    """`broadcast` is from a run in which Pyro had no part, so what is wrong in it is the model's."""
+    """`broadcast` is from a run without Pyro's `enum`, so what is wrong in it is the model's."""
     first, rank = plain[0], program.seen.rank
     for key, site in first.sites.items():
         parents = [program.variables[name] for name in site.parents]
@@ -71,13 +76,22 @@ def find(program: Program, plain: list[Run], broadcast: dict[Key, Table] | None)
             continue
         if not parents or not _is_enumerated_wrongly(program, plain, key):
             continue
-        if broadcast is not None:
-            wrong = [not predicts(broadcast.get(key), run, key, rank) for run in plain]
-        if broadcast is not None and any(wrong):
+        wrong = [
+            broadcast is not None and not predicts(broadcast.get(key), run, key, rank)
+            for run in plain
+        ]
+        forgotten = (
+            name
+            for name in forgotten_parents(program, first, key)
+            if any(_matters(program, run, name, key) for run in plain)
+        )
+        if any(wrong):
             # In the first two runs, all members of a plate have the same value.
             what, cure = BROADCAST if any(wrong[:2]) else PLATE
-        elif parent := forgotten_parent(program, first, key):
+        elif parent := next(forgotten, None):
             what, cure = HISTORY[0].format(parent), HISTORY[1]
+        elif program.seen.has_failed:
+            continue
         else:
             return None  # the first difference is Pyro's
         return {"what": f"site {key[1]!r} {what}", "cure": cure, "line": site.line}

@@ -8,6 +8,7 @@ from typing import Any, Callable
 
 import pyro.distributions
 import torch
+from pyro.distributions.util import broadcast_shape
 from pyro.poutine.messenger import Messenger
 from pyro.poutine.util import site_is_subsample
 
@@ -52,11 +53,11 @@ class Site:
     plates: Plates
     scale: Any
     observed: Any
-    # The sites that `pyro.markov` keeps in reach; None outside it.
-    markov_scope: Any
     # Only of a run that follows provenance.
     parents: frozenset[str] = frozenset()
     line: int = 0
+    # The variables that `pyro.markov` lets it depend on; None outside it.
+    reach: frozenset[str] | None = None
 
 
 @dataclass
@@ -97,6 +98,10 @@ class Program:
         return self.variables[name]
 
 
+def no_guide() -> None:
+    pass
+
+
 def _plates(site: Any) -> Plates:
     return frozenset((f.name, f.dim) for f in site["cond_indep_stack"] if f.vectorized)
 
@@ -120,6 +125,8 @@ class Run(Messenger):
         self._provenance: Provenance | None = None
         self._side = "guide"
         self._from_guide: dict[str, Any] = {}
+        # For each site, in how many `pyro.markov` it is, and the variables in its value.
+        self._carried: dict[str, tuple[int, frozenset[str]]] = {}
 
     def play(self, provenance: Provenance | None = None) -> Run:
         self._provenance = provenance
@@ -156,7 +163,7 @@ class Run(Messenger):
         shape = fn.batch_shape + fn.event_shape
         value = padded(value, len(shape))
         if expands:
-            value = value.expand(torch.broadcast_tensors(value, torch.empty(()).expand(shape))[0].shape)
+            value = value.expand(broadcast_shape(value.shape, shape))  # type: ignore[no-untyped-call]
         site["value"] = value.clone(memory_format=torch.contiguous_format)
         if self._provenance:
             self._provenance.add(site["value"], (*values.names, *names))
@@ -174,7 +181,12 @@ class Run(Messenger):
     def _pyro_post_sample(self, site: Any) -> None:
         name, budget = site["name"], self._program.budget
         is_deterministic = site["is_observed"] and getattr(site["fn"], "_mask", None) is False
-        if site_is_subsample(site) or is_deterministic:
+        if site_is_subsample(site):
+            return
+        if self._provenance and isinstance(site["value"], torch.Tensor):
+            depth = site["infer"].get("_markov_depth", 0)
+            self._carried[name] = depth, self._provenance.of(site["value"])
+        if is_deterministic:
             return
         budget.require(1)
         budget.spent += 1
@@ -183,15 +195,22 @@ class Run(Messenger):
         raw = masked = self._log_density(site).double()
         if site["mask"] is not None:
             masked = torch.where(torch.as_tensor(site["mask"]), raw, raw.new_zeros(()))
-        terms = torch.stack(torch.broadcast_tensors(raw, masked, masked * site["scale"]), -1)
+        scaled = masked * site["scale"]
+        terms = torch.stack([term.expand_as(scaled) for term in (raw, masked, scaled)], -1)
         entry = self.sites[self._side, name] = Site(
             padded(terms, self._program.seen.rank + 1),
             _plates(site),
             site["scale"],
             site["value"] if site["is_observed"] else None,
-            site["infer"].get("_markov_scope"),
         )
         if self._provenance:
             own = {name} & self._program.variables.keys()
             entry.parents = self._provenance.of(terms) | own
             entry.line = next((frame.f_lineno for frame in origins.script_frames()), 0)
+            if (scope := site["infer"].get("_markov_scope")) is not None:
+                near = [
+                    (self._carried[n], count) for n, count in scope.items() if n in self._carried
+                ]
+                entry.reach = frozenset(own).union(
+                    *(names for (depth, names), count in near if depth == count)
+                )

@@ -74,7 +74,7 @@ def eliminate(
     reduce: Reduction = torch.logsumexp,
 ) -> list[Table]:
     """Sums variables out, the innermost and latest first. A plate's members are independent."""
-    order = sorted(reversed(list(names)), key=lambda name: -len(plates_of[name]))
+    order = sorted(names, key=lambda name: len(plates_of[name]))[::-1]
     turn_of = {name: turn for turn, name in enumerate(order)}
     buckets: list[list[Table]] = [[] for _ in range(len(order) + 1)]
 

@@ -19,7 +19,7 @@ from ..inference import comparisons, errors
 from ..inference.comparisons import Comparison, Values
 from ..inference.enumerated import Witness
 from ..inference.isolation import Result, in_fork
-from ..inference.schedule import Schedule
+from ..inference.schedule import SITES_IN_ALL, Schedule
 from ..observing import origins
 from ..observing.recorder import Function, Step, Stop
 from ..scripts import sites
@@ -59,15 +59,18 @@ def _inside() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _step(label: str, is_pyros_fault: Callable[[Exception], bool]) -> Iterator[Step]:
+def _step(label: str, blame: Callable[[Exception], errors.Blame]) -> Iterator[Step]:
     recorder.stages_used.add("pyro")
     with recorder.step(label, "pyro") as step, _inside():
         recorder.is_busy = False
         try:
             yield step
         except Exception as error:
-            if _is_reference() and _aside(functools.partial(is_pyros_fault, error)):
+            found = _aside(functools.partial(blame, error)) if _is_reference() else None
+            if found and found.is_pyros:
                 raise Stop from None  # the plain form works, so this run is healthy
+            if found and found.mistake:
+                step.head["mistake"] = found.mistake
             raise
 
 
@@ -96,6 +99,7 @@ def _compare(step: Step, schedule: Schedule, values_of: Callable[[Comparison], V
     values = _aside(lambda: values_of(Comparison(_is_reference())))
     if values is None:
         step.walk.not_compared.append("its result: the model could not be run again")
+        schedule.sites = SITES_IN_ALL
         return
     schedule.sites += values.budget.spent
     for name, value in values.by_name.items():
@@ -106,9 +110,16 @@ def _compare(step: Step, schedule: Schedule, values_of: Callable[[Comparison], V
         step.head["mistake"] = values.mistake
 
 
+def _leave_out(label: str, schedule: Schedule, what: str) -> None:
+    if schedule.calls == 1:
+        with _step(label, lambda error: errors.Blame()) as step:
+            step.walk.not_compared.append(what)
+
+
 def _cut_out(elbo: Any, method: str, model: Any, guide: Any) -> None:
     def scripts() -> list[str]:
-        traces = errors.plain_traces(model, guide, elbo.max_plate_nesting)
+        with poutine.block():
+            traces = errors.plain_traces(model, guide, elbo.max_plate_nesting)
         return sites.script_of(elbo, method, *traces) if traces else []
 
     cut_out = recorder.instrument
@@ -122,17 +133,16 @@ def _objective(real: Function, elbo: Any, model: Any, guide: Any, /, *args: Any,
     schedule = _count_call(label, model)
     # Another class, such as the user's own, may mean another objective by the same method.
     if kind not in CLASSES or type(elbo) is not getattr(pyro.infer, kind):
-        if schedule.calls == 1:
-            with _step(label, lambda error: False) as step:
-                step.walk.not_compared.append("its result, for which there is no plainer form")
+        _leave_out(label, schedule, "its result, for which there is no plainer form")
         with _inside():
             return real(elbo, model, guide, *args, **kw)
     bound_model, bound_guide = (functools.partial(part, *args, **kw) for part in (model, guide))
 
-    def is_pyros_fault(error: Exception) -> bool:
-        return errors.is_pyros(error, bound_model, bound_guide, elbo.max_plate_nesting)
+    def blame(error: Exception) -> errors.Blame:
+        enumerates = kind.removeprefix("Jit") in SUMMING
+        return errors.blame(error, bound_model, bound_guide, elbo.max_plate_nesting, enumerates)
 
-    with _step(label, is_pyros_fault) as step:
+    with _step(label, blame) as step:
         is_due = _is_due(step, schedule, is_traced=kind.startswith("Jit"))
         is_exact = kind in SUMMING or method in QUERIES
         _cut_out(elbo, method, bound_model, bound_guide)
@@ -169,7 +179,7 @@ def _discrete(
     schedule = _count_call(label, model)
     bound = functools.partial(model, *args, **kw)
     answer = poutine.trace(functools.partial(real, model, dim, temperature, strict, *args, **kw))
-    with _step(label, lambda error: errors.is_pyros(error, bound, None, -1 - dim)) as step:
+    with _step(label, lambda error: errors.blame(error, bound, None, -1 - dim, True)) as step:
         result = answer()
         if temperature != 0:
             step.walk.not_compared.append("its result, which is a random draw unless temperature=0")
@@ -182,12 +192,14 @@ def _potential(real: Function, maker: Any, /, *args: Any) -> Any:
     """The last argument is the point at which HMC or NUTS wants it."""
     label, evaluator = "potential_fn", maker.trace_prob_evaluator
     schedule = _count_call(label, maker.model)
+    if not evaluator.has_enumerable_sites:
+        _leave_out(label, schedule, "its result, in which no discrete site is summed out")
     if not (evaluator.has_enumerable_sites and schedule.is_candidate()):
         with _inside():
             return real(maker, *args)
     bound = functools.partial(maker.model.args[1], *maker.model_args, **maker.model_kwargs)
     nesting = evaluator.max_plate_nesting
-    with _step(label, lambda error: errors.is_pyros(error, bound, None, nesting)) as step:
+    with _step(label, lambda error: errors.blame(error, bound, None, nesting, True)) as step:
         result = real(maker, *args)
         if not _is_reference():
             _record(step, comparisons.POTENTIAL, _number(result))
