@@ -83,15 +83,53 @@ std::vector<Node> exposures(const Node& module, const Node& statement, bool with
   return scripts;
 }
 
+Node attribute(Node owner, const char* field) {
+  return {.type = "Attribute", .text = field, .fields = {{"value", {std::move(owner)}}}};
+}
+
 /// Of the values that a call of a model samples.
 Node log_joint_of(Node model_call) {
-  const auto method = [](Node owner, const char* method_name) {
-    return Node{
-        .type = "Attribute", .text = method_name, .fields = {{"value", {std::move(owner)}}}};
-  };
   const Node traced = call({"expression", "pyro.poutine.trace"}, {model_call["func"]});
-  model_call.edit("func") = {method(traced, "get_trace")};
-  return call(method(std::move(model_call), "log_prob_sum"), {});
+  model_call.edit("func") = {attribute(traced, "get_trace")};
+  return call(attribute(std::move(model_call), "log_prob_sum"), {});
+}
+
+/// Statements that put HMC's first potential energy in `result`, given a call that leads to it.
+Block first_potential_of(Node start) {
+  if (start["func"].text == "initialize_model") {
+    return {assignment("result", start), verbatim("params, potential_fn = result[:2]"),
+            verbatim("result = potential_fn(params)")};
+  }
+  if (!start["func"].is("Attribute")) return {assignment("result", start)};
+  Node kernel = start["func"]["value"];
+  if (start["func"].text == "run") {
+    kernel = attribute(kernel, "kernel");
+    start.edit("args").insert(start.edit("args").begin(), constant("0"));
+  }
+  start.edit("func") = {attribute(name("kernel"), "setup")};
+  return {assignment("kernel", kernel), Node{.type = "Expr", .fields = {{"value", {start}}}},
+          verbatim("result = kernel.potential_fn(kernel.initial_params)")};
+}
+
+/// Statements that put a value in `result`. The runtime's inference/comparisons.py names the
+/// values.
+Block measurement_of(const Judgement& difference, const Node& inference) {
+  const std::string& value = difference.verdict.evidence.name;
+  constexpr std::string_view kMarginal = "the marginal of ";
+  if (value.starts_with(kMarginal)) {
+    const std::string part =
+        difference.verdict.symptom.kind == Kind::Shape
+            ? "numel()"
+            : fmt::format("flatten()[{}]", difference.verdict.evidence.position);
+    return {assignment("marginals", inference),
+            verbatim(fmt::format("marginal = marginals[{}]", value.substr(kMarginal.size()))),
+            verbatim("result = marginal.log_prob(marginal.enumerate_support()).exp()." + part)};
+  }
+  if (value == "the potential energy") return first_potential_of(inference);
+  if (value.starts_with("the log joint")) return {assignment("result", log_joint_of(inference))};
+  const Node plain = assignment("result", inference);
+  if (value.ends_with("fixed seed")) return {plain, verbatim("pyro.set_rng_seed(0)"), plain};
+  return {plain};
 }
 
 /// What to read from each run, and how to compare the two.
@@ -145,7 +183,7 @@ class SelfCheck {
     const RunStep& step = eager.steps[difference.step];
     const Node* statement = statement_at(module, step.line);
     if (statement == nullptr) return std::nullopt;
-    if (symptom_.stage == "pyro") return against_constant(module, *statement, step, difference);
+    if (symptom_.stage == "pyro") return against_constant(module, *statement, difference);
     const bool is_in_result =
         difference.verdict.evidence.name.starts_with("out") && symptom_.kind != Kind::Aliasing;
     for (const Node& exposed : exposures(module, *statement, !is_in_result)) {
@@ -178,22 +216,30 @@ class SelfCheck {
 
   /// Pyro's plain form is torchrift's own, so the script gets its result as a number.
   std::optional<std::string> against_constant(const Node& module, const Node& statement,
-                                              const RunStep& plain, const Judgement& difference) {
+                                              const Judgement& difference) {
     const ObservedPair& sides = difference.observed;
     const size_t position = difference.verdict.evidence.position;
     if (sides.other.snapshots.empty() || sides.other.snapshots[0].elements.size() <= position)
       return std::nullopt;
-    const double right = sides.eager.snapshots.at(0).elements[position];
-    const double wrong = sides.other.snapshots[0].elements[position];
+    const auto number_of = [&](const Observation& side) {
+      const Elements& elements = side.snapshots.at(0).elements;
+      return difference.verdict.symptom.kind == Kind::Shape ? static_cast<double>(elements.size())
+                                                            : elements[position];
+    };
+    const double right = number_of(sides.eager);
+    const double wrong = number_of(sides.other);
     std::vector<const Node*> calls;
     collect_calls(statement, calls);
     for (const Node* call : calls) {
       const auto expecting = [&](double value) {
-        const std::string assertion = fmt::format("assert abs(result {:+.7g}) < {:.1g}, result",
-                                                  -value, std::abs(right - wrong) / 2);
+        const double margin = std::isfinite(wrong) ? std::abs(right - wrong) / 2 : 1;
+        Block block = measurement_of(difference, *call);
+        block.push_back(verbatim(
+            std::isfinite(value)
+                ? fmt::format("assert abs(result {:+.7g}) < {:.1g}, result", -value, margin)
+                : "assert not abs(result) < float('inf')"));
         Node edited = module;
-        Node measured = plain.label == "infer_discrete" ? log_joint_of(*call) : *call;
-        splice(edited, statement.id, {assignment("result", measured), verbatim(assertion)});
+        splice(edited, statement.id, block);
         if (!imports_of(edited).contains("pyro"))
           edited.edit("body").insert(edited.edit("body").begin(), import_of("pyro"));
         if (is_random_) add_seeds(edited);

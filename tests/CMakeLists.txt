@@ -23,7 +23,8 @@ target_sources(torchrift_tests PRIVATE
 target_sources(torchrift_tests PRIVATE
   scripts/check_test.cpp scripts/reading_test.cpp scripts/reduce_test.cpp scripts/sandbox_test.cpp)
 target_sources(torchrift_tests PRIVATE
-  scripts/findings_test.cpp scripts/posted_test.cpp scripts/truth_test.cpp)
+  scripts/findings_test.cpp scripts/posted_test.cpp scripts/pyro_check_test.cpp
+  scripts/truth_test.cpp)
 target_link_libraries(torchrift_tests PRIVATE check fuzz GTest::gmock GTest::gtest_main)
 target_compile_options(torchrift_tests PRIVATE -O0)
 set_source_files_properties(helpers/workers.cpp PROPERTIES

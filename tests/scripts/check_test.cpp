@@ -197,41 +197,5 @@ TEST(Check, WhatAScriptLacksIsNamed) {
     EXPECT_THAT([&] { check(script); }, ThrowsMessage<UserError>(HasSubstr(cause)));
 }
 
-TEST(CheckPyro, TellsAnInternalErrorFromAMistake) {
-  EXPECT_TRUE(says(check(test::kPlateBeforeSequentialSite), "discrepancy pyro exception"));
-  EXPECT_TRUE(says(check(R"(import pyro, torch
-def model():
-    pyro.sample("x", pyro.distributions.Normal(torch.zeros(3), 1), obs=torch.ones(3))
-pyro.infer.TraceEnum_ELBO(max_plate_nesting=1).loss(model, lambda: None)
-)"),
-                   "fails"));
-}
-
-TEST(CheckPyro, ComparesWithTheUnrolledModel) {
-  const auto mixture = [](const std::string& mean, const std::string& fault) {
-    return R"(import pyro, torch
-import pyro.distributions as dist
-)" + fault +
-           R"(
-@pyro.infer.config_enumerate
-def model():
-    with pyro.plate("points", 2):
-        z = pyro.sample("z", dist.Bernoulli(0.3))
-        pyro.sample("x", dist.Normal()" +
-           mean + R"(, 1), obs=torch.tensor([0.5, 2.0]))
-pyro.infer.TraceEnum_ELBO(max_plate_nesting=1).loss(model, lambda: None)
-)";
-  };
-  EXPECT_TRUE(says(check(mixture("z", "")), "agree"));
-  EXPECT_TRUE(says(check(mixture("z", R"(
-from pyro.infer import traceenum_elbo as module
-module._compute_dice_elbo = lambda *traces, real=module._compute_dice_elbo: real(*traces) * 1.01
-)")),
-                   "discrepancy pyro value"));
-  const Report mistake = check(mixture("z.sum()", ""));
-  EXPECT_TRUE(says(mistake, "fails pyro"));
-  EXPECT_THAT(mistake.detail, HasSubstr("'x' does not broadcast"));
-}
-
 }  // namespace
 }  // namespace torchrift::scripts
