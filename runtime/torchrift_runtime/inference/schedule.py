@@ -9,8 +9,8 @@ FIRST_CALLS = 16
 # How many sites the comparisons may run in each of these phases.
 SITES_AT_FIRST = 4_000
 SITES_IN_ALL = 20_000
-# Once something is compiled, rounding lets the two runs drift apart.
-CALLS_BEFORE_DRIFT = 2
+# Where later calls would say little.
+BRIEF_CALLS = 2
 
 
 @dataclass
@@ -25,9 +25,9 @@ class Schedule:
         """The same in both runs. It includes the first call that is skipped."""
         return self.calls <= FIRST_CALLS + 1 or self._is_power_of_two()
 
-    def is_due(self, may_drift: bool) -> bool:
-        if may_drift:
-            is_due = self.calls <= CALLS_BEFORE_DRIFT
+    def is_due(self, is_brief: bool) -> bool:
+        if is_brief:
+            is_due = self.calls <= BRIEF_CALLS
         elif self._is_power_of_two():
             is_due = self.sites < SITES_IN_ALL
         else:

@@ -82,8 +82,9 @@ def _count_call(label: str, model: Any) -> Schedule:
     return schedule
 
 
-def _is_due(step: Step, schedule: Schedule, is_traced: bool = False) -> bool:
-    if schedule.is_due(may_drift=is_traced or len(recorder.stages_used) > 1):
+def _is_due(step: Step, schedule: Schedule, is_brief: bool = False) -> bool:
+    # Once something is compiled, rounding lets the two runs drift apart.
+    if schedule.is_due(is_brief or len(recorder.stages_used) > 1):
         return True
     if _is_reference():
         step.walk.not_compared.append(f"most calls from number {schedule.first_skipped} on")
@@ -143,8 +144,8 @@ def _objective(real: Function, elbo: Any, model: Any, guide: Any, /, *args: Any,
         return errors.blame(error, bound_model, bound_guide, elbo.max_plate_nesting, enumerates)
 
     with _step(label, blame) as step:
-        is_due = _is_due(step, schedule, is_traced=kind.startswith("Jit"))
         is_exact = kind in SUMMING or method in QUERIES
+        is_due = _is_due(step, schedule, is_brief=not is_exact)
         _cut_out(elbo, method, bound_model, bound_guide)
         witness = Witness()
         with witness.watching(elbo) if is_due and is_exact else contextlib.nullcontext():
@@ -204,7 +205,7 @@ def _potential(real: Function, maker: Any, /, *args: Any) -> Any:
         if not _is_reference():
             _record(step, comparisons.POTENTIAL, _number(result))
         step.walk.not_compared.append("its gradients, and what a sampler draws with it")
-        if _is_due(step, schedule, is_traced=len(args) > 1):
+        if _is_due(step, schedule, is_brief=len(args) > 1):
             _compare(step, schedule, lambda each: each.potential(maker, args[-1]))
         return result
 
