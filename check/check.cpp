@@ -166,8 +166,9 @@ class Checker {
   Report fails(const ScriptRun& eager) {
     const Failure& failure = eager.ending.failure;
     report_.symptom = symptom_of_ending(eager);
-    report_.place = eager.place;
-    report_.cure = cure_for(failure);
+    const Mistake mistake = mistake_behind_ending(eager);
+    report_.place = mistake.line > 0 ? place_at(mistake.line) : eager.place;
+    report_.cure = mistake.cure;
     report_.traceback = failure.traceback;
     take_stock(eager);
     measure_rate([&] {
@@ -176,6 +177,7 @@ class Checker {
     if (eager.ending.outcome == Outcome::Crashed)
       return conclude(Result::Fails, "the process dies in eager too: " + failure.type);
     std::string detail = fmt::format("{}: {}", failure.type, headline(failure.message));
+    if (!mistake.what.empty()) detail = fmt::format("{}, so it raises {}", mistake.what, detail);
     // What it has to say, it has printed.
     if (failure.type == "SystemExit") detail += ", after: " + last_line(eager.output);
     return conclude(Result::Fails, shorten(trim(detail), 300));
@@ -270,6 +272,15 @@ Symptom symptom_of_ending(const ScriptRun& run) {
           .type = failure.type,
           .frame = is_own && failure.frame.empty() ? "script" : failure.frame,
           .message = scrub(failure.message)};
+}
+
+Mistake mistake_behind_ending(const ScriptRun& run) {
+  const Failure& failure = run.ending.failure;
+  if (!run.steps.empty()) {
+    const Observation& last = run.steps.back().observation;
+    if (last.failure.type == failure.type && !last.mistake.what.empty()) return last.mistake;
+  }
+  return {.cure = cure_for(failure)};
 }
 
 Report check(ScriptWorker& worker, const std::string& script, const Progress& progress) {

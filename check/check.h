@@ -52,6 +52,9 @@ std::string_view name_of(Report::Result result);
 /// For a script that fails by itself: what must stay the same while it is reduced.
 Symptom symptom_of_ending(const ScriptRun& run);
 
+/// Why a run ends in an error: what its last call has found, else just a well-known cure.
+Mistake mistake_behind_ending(const ScriptRun& run);
+
 using Progress = std::function<void(const std::string&)>;
 
 /// Throws UserError when the script lacks something here, or does not end even in eager.

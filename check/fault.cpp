@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "check/explanations.h"
 #include "oracles/scrub.h"
 #include "subjects/script/runnable.h"
 #include "triage/cause.h"
@@ -60,7 +59,7 @@ bool Fault::is_in_one_run(ScriptWorker& worker, const std::string& script, int s
   if (!report_.differs()) {
     const ScriptRun& run = runnable.eager();
     return !run.returned() && symptom_of_ending(run) == symptom &&
-           cure_for(run.ending.failure) == report_.cure && !has_new_warning(run) &&
+           mistake_behind_ending(run).cure == report_.cure && !has_new_warning(run) &&
            (pinned_line_.empty() || run.place.text == pinned_line_);
   }
   // Most edits fail, so the run that shows it soonest comes first.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "support/pattern.h"
+
 namespace torchrift::scripts {
 namespace {
 
@@ -99,6 +101,15 @@ std::vector<const Route*> ScriptRunnable::stages_below(const Route& route) {
   std::vector<const Route*> below = stages();
   below.erase(std::ranges::find(below, &route), below.end());
   return below;
+}
+
+/// Nothing is compiled on Pyro's stage.
+Verdict ScriptRunnable::restated(const Route& route, Verdict failure, size_t /*step*/) {
+  static const Pattern kSides(" in eager and (.*) compiled$");
+  std::string& detail = failure.evidence.detail;
+  if (route.name == "pyro")
+    detail = kSides.replace_all(detail, " by exact summation and $1 in Pyro");
+  return failure;
 }
 
 }  // namespace torchrift::scripts

@@ -39,6 +39,7 @@ class ScriptRunnable : public Runnable {
   Terms terms_of(const Route& route, const RunStep& step) override;
   RunPtr run(const Route& route, const Request& request) override;
   std::vector<const Route*> stages_below(const Route& route) override;
+  Verdict restated(const Route& route, Verdict failure, size_t step) override;
 
  private:
   std::string last_real_stage(const std::string& stage);

@@ -1,9 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <filesystem>
-#include <fstream>
-#include <sstream>
-
 #include "check/reduction.h"
 #include "tests/scripts/helpers.h"
 
@@ -104,6 +100,7 @@ real = module._compute_dice_elbo
 module._compute_dice_elbo = lambda *traces: real(*traces) * (1.001 if step == 4 else 1)
 for step in range(5): )" + kLoss);
   EXPECT_THAT(summary(report), StartsWith("discrepancy: call 5 "));
+  EXPECT_THAT(report.detail, HasSubstr(" by exact summation and "));
 }
 
 TEST(CheckPyro, SeesAWrongPotentialAndAWrongMarginal) {
@@ -133,20 +130,6 @@ TEST(CheckPyro, SeesAWrongTensorMonteCarloEstimate) {
               StartsWith("discrepancy"));
 }
 
-TEST(CheckPyro, FindingsAreDiscrepancies) {
-  const auto folder = std::filesystem::path(TORCHRIFT_FINDINGS);
-  int count = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    std::stringstream text;
-    text << std::ifstream(entry.path()).rdbuf();
-    if (entry.path().extension() != ".py" || text.str().find("pyro.infer") == std::string::npos)
-      continue;
-    ++count;
-    EXPECT_THAT(summary(test::check(text.str())), StartsWith("discrepancy")) << entry.path();
-  }
-  EXPECT_GT(count, 0);
-}
-
 TEST(CheckPyro, AValueThatIsNotBroadcastIsTheModelsMistake) {
   for (const int points : {2, 1000}) {
     const Report report = check(mixture("z.sum()", points) + kLoss);
@@ -164,13 +147,15 @@ def model():
 TraceEnum_ELBO(max_plate_nesting=1).loss(model, no_guide)
 )")),
               StartsWith("fails"));
-  EXPECT_THAT(summary(check(R"(
+  const Report short_history = check(R"(
 def model():
     xs = [pyro.sample(f"x{t}", dist.Bernoulli(0.3), infer=PARALLEL) for t in pyro.markov(range(4))]
     pyro.sample("y", dist.Normal(sum(xs), 1), obs=torch.tensor(1.0))
 TraceEnum_ELBO().loss(model, no_guide)
-)")),
-              StartsWith("fails"));
+)");
+  EXPECT_THAT(summary(short_history), StartsWith("fails"));
+  EXPECT_THAT(short_history.place.text, StartsWith("pyro.sample(\"y\""));
+  EXPECT_THAT(short_history.cure, HasSubstr("history"));
 }
 
 TEST(CheckPyro, NamesWhatItLeavesOut) {

@@ -7,6 +7,7 @@ import os
 import sys
 import sysconfig
 from types import FrameType
+from typing import Any
 
 OWN_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _STANDARD_LIBRARY = sysconfig.get_paths()["stdlib"]

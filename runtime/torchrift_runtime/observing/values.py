@@ -218,7 +218,8 @@ class Walk:
             if node.role == "output" and node.name != "out":
                 self._leave_out(f"{node.name} is a generator, and looking would use it up")
             return iter(())
-        left, returned = [], None
+        left: list[object] = []
+        returned = None
         try:
             while len(left) < MOST_YIELDED:
                 left.append(next(value))
