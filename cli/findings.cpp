@@ -91,6 +91,11 @@ int show(const Options& options) {
   print(fmt::format("Kind        {}\nStage       {}\nFamily      {}\nStatus      {}\n",
                     name_of(finding.symptom.kind), finding.symptom.stage, finding.family,
                     finding.status));
+  const Extent& extent = finding.essentials.extent;
+  for (const auto& [label, facets] :
+       {std::pair{"Fails for", &extent.fails}, {"Passes for", &extent.passes}}) {
+    if (!facets->empty()) print(fmt::format("{:<12}{}\n", label, described(*facets)));
+  }
   print(fmt::format("Cases       {} (latest: {})\n", finding.count, join(cases, ", ")));
   print(fmt::format("First seen  {:.10}, PyTorch {}\nLast seen   {:.10}, PyTorch {}\n",
                     finding.first_seen, finding.first_version, finding.last_seen,

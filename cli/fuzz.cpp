@@ -19,6 +19,16 @@ std::string listed(const Counts& counts) {
   return join(items, ", ");
 }
 
+std::vector<std::string> warnings_of(const Summary& summary) {
+  std::vector<std::string> warnings;
+  if (const auto surge = surge_of_invalid(summary)) warnings.push_back(*surge);
+  if (summary.unreadable > 0) {
+    warnings.push_back(fmt::format("Set aside, and kept: {} that this torchrift cannot read",
+                                   plural(summary.unreadable, "stored program")));
+  }
+  return warnings;
+}
+
 std::string status_of(const Summary& summary, const CampaignSettings& settings) {
   const std::string time = format_duration(summary.seconds) +
                            (settings.is_counted() ? "" : "/" + format_duration(settings.seconds));
@@ -47,6 +57,11 @@ void print_summary(const Summary& summary, const Digest& digest, const Options& 
     print(fmt::format("Replayed {} of {}.\n", summary.replayed,
                       plural(summary.replayed + summary.not_replayed, "stored reproducer")));
   }
+  if (summary.from_corpus > 0) {
+    print(fmt::format("Ran {} of the corpus again; {} added nothing here, and left it.\n",
+                      plural(summary.from_corpus, "program"), summary.distilled));
+  }
+  for (const std::string& warning : warnings_of(summary)) print(warning + ".\n");
   if (!summary.skips.empty()) print(fmt::format("Skipped: {}.\n", listed(summary.skips)));
   if (summary.unconfirmed > 0)
     print(fmt::format("Set aside: {} that did not repeat.\n", plural(summary.unconfirmed, "case")));
@@ -104,6 +119,7 @@ int fuzz(const Options& options) {
     Json value = json_of(summary);
     value.update(digest.json());
     print_json(value);
+    for (const std::string& warning : warnings_of(summary)) StatusLine().say(warning);
   } else {
     print_summary(summary, digest, options);
   }

@@ -8,6 +8,7 @@
 #include "cli/findings.h"
 #include "cli/scripts.h"
 #include "fuzz/explorer.h"
+#include "fuzz/health.h"
 #include "fuzz/ledger.h"
 #include "fuzz/messages.h"
 #include "support/clock.h"
@@ -32,9 +33,9 @@ void warm_up_for(Worker& worker, const std::vector<Case>& cases) {
   std::set<std::string> stages;
   for (const Case& item : cases) {
     families.insert(item.family);
-    stages.insert(item.symptom.stage);
+    if (item.symptom.stage != kEagerStage) stages.insert(item.symptom.stage);
   }
-  if (cases.empty()) return;
+  if (stages.empty()) return;
   warm_up(worker, select({.families = {families.begin(), families.end()},
                           .routes = {stages.begin(), stages.end()}},
                          worker));
@@ -98,11 +99,21 @@ int reduce_pending(const Options& options, Store& store) {
     Worker worker(worker_options(options.campaign));
     summary.target = worker.target();
     const int64_t target_id = store.target_id(worker.target());
-    warm_up_for(worker, store.pending_cases(target_id));
     const int64_t campaign_id =
         store.begin_campaign("reduce", target_id, json_of(options.campaign));
-    Ledger ledger(store, target_id, campaign_id, summary,
+    Ledger ledger(store, campaign_id, summary,
                   [&](const Finding& finding) { status.say(announcement(finding)); });
+    std::vector<Case> cases;
+    const auto can_run = [&](const Case& item) {
+      for (const std::string& module :
+           {parse_subject(item.reduced)->needs(), route_named(item.symptom.stage).needs}) {
+        if (!module.empty() && !worker.has_module(module)) return false;
+      }
+      cases.push_back(item);
+      return true;
+    };
+    for (const std::string& problem : ledger.take_over(can_run)) status.say(problem);
+    warm_up_for(worker, cases);
     while (!should_stop()) {
       const std::optional<Case> item = ledger.take();
       if (!item) break;
@@ -115,6 +126,7 @@ int reduce_pending(const Options& options, Store& store) {
                                  plural(std::ssize(summary.new_finding_ids), "new finding")));
                  return should_stop();
                },
+           .require_working = [&](const Route& route) { require_working(worker, route); },
            .on_progress =
                [&](const std::string& reduced) { ledger.save_progress(item->id, reduced); }});
       ledger.settle(item->id, result);
@@ -131,6 +143,7 @@ int reduce_pending(const Options& options, Store& store) {
                 {"lines_after", lines_after},
                 {"queries", queries},
                 {"new_findings", summary.new_finding_ids.size()},
+                {"unreadable", summary.unreadable},
                 {"pending", pending}});
     return 0;
   }
@@ -138,7 +151,7 @@ int reduce_pending(const Options& options, Store& store) {
                     plural(std::ssize(summary.new_finding_ids), "new finding"),
                     plural(pending, "case"), command_line(options, "list")));
   if (pending > summary.pending)
-    print(fmt::format("{} came from another target; name it with --python.\n",
+    print(fmt::format("{} cannot run on this target; name another with --python.\n",
                       plural(pending - summary.pending, "pending case")));
   return 0;
 }

@@ -43,6 +43,7 @@ Json details_of(Store& store, const Finding& finding, const Suppressions& suppre
        {"frame", finding.symptom.frame},
        {"traceback", store.observations(finding).value_or(ObservedPair{}).other.failure.traceback},
        {"traits", finding.essentials.traits},
+       {"extent", finding.essentials.extent},
        {"stages", stages},
        {"reproducer", finding.reproducer},
        {"reduced", finding.reduced},

@@ -54,7 +54,7 @@ JOIN target_ids ON theirs = target_id ORDER BY id;
 
 INSERT INTO cases (uid, campaign_id, finding_id, state, family, attempts, is_split, symptom, detail,
                    original, reduced)
-SELECT uid, ours, finding_id, state, family, attempts, is_split, symptom, detail, original, reduced
+SELECT uid, ours, (SELECT id FROM finding_ids WHERE theirs = finding_id), state, family, attempts, is_split, symptom, detail, original, reduced
 FROM other.cases JOIN campaign_ids ON theirs = campaign_id WHERE true ORDER BY id
 ON CONFLICT DO UPDATE SET (finding_id, state, attempts, symptom, detail, reduced) =
   (excluded.finding_id, excluded.state, excluded.attempts, excluded.symptom, excluded.detail,
@@ -70,15 +70,19 @@ JOIN case_ids ON theirs = case_id;
 
 INSERT OR IGNORE INTO findings (id, title, kind, gravity, stage, family, essentials, case_id,
                                 signature, evidence, reproducer)
-SELECT id, title, kind, gravity, stage, family, essentials, ours, signature, evidence, reproducer
-FROM other.findings JOIN case_ids ON theirs = case_id;
+SELECT named.id, title, kind, gravity, stage, family, named.essentials, ours, named.signature,
+       evidence, reproducer
+FROM other.findings JOIN case_ids ON case_ids.theirs = case_id
+JOIN finding_ids AS named ON named.theirs = findings.id;
 INSERT INTO sightings (finding_id, campaign_id, result, detail)
-SELECT finding_id, ours, result, detail FROM other.sightings
+SELECT (SELECT id FROM finding_ids WHERE theirs = finding_id), ours, result, detail
+FROM other.sightings
 JOIN campaign_ids ON theirs = campaign_id WHERE true
 ON CONFLICT DO UPDATE SET (result, detail) = ('same', '') WHERE excluded.result = 'same';
 INSERT INTO decisions (uid, finding_id, made_at, decision, note, url, duplicate_of, split_case_id,
                        is_undone)
-SELECT uid, finding_id, made_at, decision, note, url, duplicate_of, ours, is_undone
+SELECT uid, (SELECT id FROM finding_ids WHERE theirs = finding_id), made_at, decision, note, url,
+       ifnull((SELECT id FROM finding_ids WHERE theirs = duplicate_of), duplicate_of), ours, is_undone
 FROM other.decisions LEFT JOIN case_ids ON theirs = split_case_id WHERE true ORDER BY id
 ON CONFLICT DO UPDATE SET is_undone = max(is_undone, excluded.is_undone);
 
@@ -86,6 +90,30 @@ DROP TABLE target_ids;
 DROP TABLE campaign_uids;
 DROP TABLE campaign_ids;
 DROP TABLE case_ids)sql";
+
+/// Two findings with one id are two causes when the other's lies outside the extent of ours.
+void name_findings(SQLite::Database& database) {
+  database.exec(R"sql(
+    CREATE TEMP TABLE finding_ids (theirs TEXT PRIMARY KEY, id, signature, essentials);
+    INSERT INTO finding_ids SELECT id, id, signature, essentials FROM other.findings)sql");
+  auto row = query(database, R"sql(
+    SELECT id, ours.title, ours.essentials AS ours, theirs.essentials AS theirs, theirs.signature
+    FROM other.findings AS theirs JOIN main.findings AS ours USING (id))sql");
+  while (row.executeStep()) {
+    Json essentials = sql::json_in(row, "theirs");
+    Extent extent = essentials.value("extent", Extent{});
+    const Facets excluded =
+        sql::json_in(row, "ours").value("extent", Extent{}).excluded(extent.own);
+    if (excluded.empty()) continue;
+    extent.beside = row.getColumn("title").getString();
+    essentials["extent"] = extent;
+    const std::string signature = signature_outside(row.getColumn("signature"), excluded);
+    query(database,
+          "UPDATE finding_ids SET (id, signature, essentials) = (?, ?, ?) WHERE theirs = ?",
+          id_of(signature), signature, dump(essentials), row.getColumn("id").getString())
+        .exec();
+  }
+}
 
 Merged totals(SQLite::Database& database) {
   const auto count = [&](const char* table) {
@@ -101,11 +129,13 @@ Merged merge_attached(SQLite::Database& database, const std::string& campaign_ui
   const Merged before = totals(database);
   database.exec(kMapTargets);
   query(database, kNameCampaigns, campaign_uid).exec();
+  name_findings(database);
   database.exec(kAddRows);
-  for (auto row = query(database, "SELECT id FROM other.findings"); row.executeStep();) {
+  for (auto row = query(database, "SELECT id FROM finding_ids"); row.executeStep();) {
     for (const auto derive : {history::recount, history::derive_status, history::derive_triage})
       derive(database, row.getColumn(0));
   }
+  database.exec("DROP TABLE finding_ids");
   const Merged after = totals(database);
   transaction.commit();
   return {after.campaigns - before.campaigns, after.findings - before.findings,

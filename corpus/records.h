@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "corpus/extent.h"
 #include "corpus/trait.h"
 #include "observations/observation.h"
 #include "observations/target.h"
@@ -35,6 +36,8 @@ struct Case {
   int64_t attempts = 0;
   /// A person has taken it out of a finding, so it joins none.
   bool is_split = false;
+  /// Why this build cannot read it; empty when it can.
+  std::string unreadable;
 };
 
 /// The parts of a reduced program that its fault needs.
@@ -42,6 +45,8 @@ struct Essentials {
   std::vector<std::string> operators;
   /// Sorted.
   std::vector<Trait> traits;
+  /// Only a finding has one.
+  Extent extent;
 
   [[nodiscard]] bool has(const Trait& trait) const { return std::ranges::count(traits, trait) > 0; }
   bool operator==(const Essentials&) const = default;

@@ -2,9 +2,13 @@
 
 #include <SQLiteCpp/Transaction.h>
 #include <fmt/format.h>
+#include <sqlite3.h>
 
 #include <array>
+#include <chrono>
+#include <thread>
 
+#include "support/clock.h"
 #include "support/error.h"
 
 namespace torchrift {
@@ -159,11 +163,20 @@ size_t checked_version(SQLite::Database& database) {
   return version;
 }
 
+/// SQLite does not wait for the lock that this takes, whatever the busy timeout.
+void switch_to_wal(SQLite::Database& database) {
+  const double deadline = now() + kBusySeconds;
+  while (database.tryExec("PRAGMA journal_mode = WAL") == SQLITE_BUSY && now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+}
+
 }  // namespace
 
-void bring_up_to_date(SQLite::Database& database) {
-  if (checked_version(database) == kMigrations.size()) return;
-  database.exec("PRAGMA journal_mode = WAL");
+void bring_up_to_date(SQLite::Database& database, bool will_write) {
+  const bool is_current = checked_version(database) == kMigrations.size();
+  // A copy that VACUUM INTO has made is not in that mode.
+  if (will_write || !is_current) switch_to_wal(database);
+  if (is_current) return;
   SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
   // Read again under the lock: another process may have come first.
   for (size_t version = checked_version(database); version < kMigrations.size(); ++version)

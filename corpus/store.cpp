@@ -18,7 +18,7 @@ using sql::begin;
 using sql::json_in;
 using sql::query;
 
-constexpr int kBusyMilliseconds = 30'000;
+constexpr int kBusyMilliseconds = kBusySeconds * 1000;
 
 /// Before anything is written, which could spread the damage.
 void require_intact(SQLite::Database& database, const std::string& path) {
@@ -58,7 +58,7 @@ SQLite::Database open(const std::string& path, Store::Mode mode) {
   try {
     // Absolute, so that a name such as :memory: is a file like any other.
     SQLite::Database database = connect(std::filesystem::absolute(path));
-    bring_up_to_date(database);
+    bring_up_to_date(database, mode == Store::Mode::CreateIfMissing);
     if (mode == Store::Mode::CreateIfMissing) require_intact(database, path);
     database.exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL");
     return database;
@@ -126,6 +126,12 @@ void Store::end_campaign(int64_t campaign_id, const Json& summary) {
 }
 
 void Store::add_to_corpus(int64_t target_id, const CorpusEntry& entry) {
+  // A nightly is a new target every day. The last few keep their features, for those who alternate.
+  query(database_,
+        "DELETE FROM corpus WHERE id IN "
+        "(SELECT id FROM corpus WHERE hash = ? ORDER BY id DESC LIMIT -1 OFFSET 2)",
+        static_cast<int64_t>(stable_hash(entry.program)))
+      .exec();
   query(database_,
         "INSERT OR IGNORE INTO corpus (target_id, hash, family, program, features) VALUES (?, ?, "
         "?, ?, ?)",
@@ -139,12 +145,29 @@ std::vector<CorpusEntry> Store::corpus(int64_t target_id) {
   auto row = query(
       database_,
       "SELECT family, program, coalesce(max(iif(target_id = ?, features, NULL)), '[]') AS features "
-      "FROM corpus GROUP BY hash ORDER BY min(id)",
+      "FROM corpus GROUP BY hash ORDER BY max(id)",
       target_id);
-  while (row.executeStep())
-    entries.push_back(
-        {row.getColumn("family"), row.getColumn("program"), json_in(row, "features")});
+  while (row.executeStep()) {
+    CorpusEntry& entry = entries.emplace_back(row.getColumn("family"), row.getColumn("program"));
+    try {
+      entry.features = json_in(row, "features").get<std::vector<uint32_t>>();
+    } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): a run gives them again
+    }
+  }
   return entries;
+}
+
+void Store::send_to_the_back(const std::string& program) {
+  query(database_,
+        "UPDATE corpus SET id = (SELECT max(id) + 1 FROM corpus) "
+        "WHERE id = (SELECT max(id) FROM corpus WHERE hash = ?)",
+        static_cast<int64_t>(stable_hash(program)))
+      .exec();
+}
+
+void Store::remove_from_corpus(const std::string& program) {
+  query(database_, "DELETE FROM corpus WHERE hash = ?", static_cast<int64_t>(stable_hash(program)))
+      .exec();
 }
 
 int64_t Store::add_case(int64_t campaign_id, const Case& item,
@@ -161,19 +184,29 @@ int64_t Store::add_case(int64_t campaign_id, const Case& item,
   return id;
 }
 
-std::vector<Case> Store::pending_cases(int64_t target_id) {
+std::vector<Case> Store::pending_cases() {
   std::vector<Case> cases;
   auto row = query(database_,
-                   "SELECT cases.* FROM cases JOIN campaigns ON campaigns.id = campaign_id "
-                   "WHERE state = 'pending' AND family != 'script' AND target_id = ? "
-                   "ORDER BY cases.id",
-                   target_id);
+                   "SELECT * FROM cases WHERE state IN ('pending', 'unreadable') AND "
+                   "family != 'script' ORDER BY id");
   while (row.executeStep()) {
-    cases.push_back({row.getColumn("id"), row.getColumn("family"), json_in(row, "symptom"),
-                     row.getColumn("detail"), row.getColumn("original"), row.getColumn("reduced"),
-                     row.getColumn("attempts"), row.getColumn("is_split").getInt() != 0});
+    Case& item = cases.emplace_back(row.getColumn("id"), row.getColumn("family"), Symptom{},
+                                    row.getColumn("detail"), row.getColumn("original"),
+                                    row.getColumn("reduced"), row.getColumn("attempts"),
+                                    row.getColumn("is_split").getInt() != 0);
+    try {
+      item.symptom = json_in(row, "symptom");
+    } catch (const std::exception& error) {
+      item.unreadable = error.what();
+    }
   }
   return cases;
+}
+
+void Store::set_readable(int64_t case_id, bool is_readable) {
+  query(database_, "UPDATE cases SET state = ?1 WHERE id = ?3 AND state = ?2",
+        is_readable ? "pending" : "unreadable", is_readable ? "unreadable" : "pending", case_id)
+      .exec();
 }
 
 int64_t Store::pending_count() {

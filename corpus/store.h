@@ -28,14 +28,21 @@ class Store {
   void end_campaign(int64_t campaign_id, const Json& summary);
 
   void add_to_corpus(int64_t target_id, const CorpusEntry& entry);
-  /// Every program once, oldest first. Those from other targets come without features.
+  /// Every program once, the one that has waited longest first. Those from other targets come
+  /// without features.
   std::vector<CorpusEntry> corpus(int64_t target_id);
+
+  void send_to_the_back(const std::string& program);
+  void remove_from_corpus(const std::string& program);
 
   /// Adds a pending case, and returns its id.
   int64_t add_case(int64_t campaign_id, const Case& item,
                    const std::optional<ObservedPair>& observed);
-  /// Without users' scripts: `check` settles its own, and no campaign could.
-  std::vector<Case> pending_cases(int64_t target_id);
+  /// Without users' scripts: `check` settles its own, and no campaign could. With those
+  /// that were set aside as unreadable, which another build may read.
+  std::vector<Case> pending_cases();
+  /// Sets a case aside as "unreadable", or takes it back.
+  void set_readable(int64_t case_id, bool is_readable);
   int64_t pending_count();
   /// Saves `reduced` and `attempts`.
   void save_progress(const Case& item);
@@ -44,7 +51,10 @@ class Store {
   void join_finding(int64_t case_id, const std::string& finding_id);
 
   /// Ends a case with its reduced form, and adds the finding unless its id is known. True if new.
-  bool add_finding(int64_t case_id, const Finding& finding, const ObservedPair& observed);
+  /// A case that an earlier campaign has left goes to the one that has confirmed it, as its news.
+  bool add_finding(int64_t case_id, const Finding& finding, const ObservedPair& observed,
+                   std::optional<int64_t> campaign_id = std::nullopt);
+  void save_extent(const std::string& finding_id, const Extent& extent);
   /// Gives a finding a smaller reproducer. Its id and title stay.
   void replace_reproducer(const Finding& finding, const ObservedPair& observed);
 

@@ -28,7 +28,8 @@ Finding finding_in(const SQLite::Statement& row) {
           .title = row.getColumn("title"),
           .family = row.getColumn("family"),
           .symptom = json_in(row, "symptom"),
-          .essentials = {essentials.at("operators"), essentials.at("traits")},
+          .essentials = {essentials.at("operators"), essentials.at("traits"),
+                         essentials.value("extent", Extent{})},
           .detail = row.getColumn("detail"),
           .reduced = row.getColumn("reduced"),
           .reproducer = row.getColumn("reproducer"),
@@ -87,10 +88,17 @@ void Store::join_finding(int64_t case_id, const std::string& finding_id) {
   transaction.commit();
 }
 
-bool Store::add_finding(int64_t case_id, const Finding& finding, const ObservedPair& observed) {
+bool Store::add_finding(int64_t case_id, const Finding& finding, const ObservedPair& observed,
+                        std::optional<int64_t> campaign_id) {
   auto transaction = begin(database_);
+  if (campaign_id) {
+    query(database_, "UPDATE cases SET campaign_id = ? WHERE id = ? AND state = 'pending'",
+          *campaign_id, case_id)
+        .exec();
+  }
   const Json essentials{{"operators", finding.essentials.operators},
-                        {"traits", finding.essentials.traits}};
+                        {"traits", finding.essentials.traits},
+                        {"extent", finding.essentials.extent}};
   const Symptom& symptom = finding.symptom;
   const bool was_fixed = is_fixed(database_, finding.id);
   const bool is_new =
@@ -115,6 +123,13 @@ void Store::replace_reproducer(const Finding& finding, const ObservedPair& obser
   show_case(database_, finding, finding.case_id);
   save_reduced(finding.case_id, finding, observed);
   transaction.commit();
+}
+
+void Store::save_extent(const std::string& finding_id, const Extent& extent) {
+  query(database_,
+        "UPDATE findings SET essentials = json_set(essentials, '$.extent', json(?)) WHERE id = ?",
+        dump(extent), finding_id)
+      .exec();
 }
 
 void Store::add_sighting(int64_t campaign_id, const std::string& finding_id,

@@ -78,6 +78,11 @@ const Suppression* Suppressions::match(const Finding& finding) const {
   for (auto& [name, text] : fields) text = with_plain_spaces(text);
   const auto found = std::ranges::find_if(entries_, [&](const Suppression& entry) {
     try {
+      // A title that was written for one finding does not cover the next in the same operator.
+      const std::string& beside = finding.essentials.extent.beside;
+      const auto title = entry.patterns.find("title");
+      if (!beside.empty() && title != entry.patterns.end() && title->second.occurs_in(beside))
+        return false;
       return std::ranges::all_of(entry.patterns, [&](const auto& pattern) {
         return pattern.second.occurs_in(fields.at(pattern.first));
       });

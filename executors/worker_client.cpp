@@ -134,6 +134,21 @@ ScriptResult Worker::run_script(const std::string& source) {
   return {status, read_tail(command.log, size_t{1} << 20)};
 }
 
+bool Worker::is_quick_toolchain_refused() const {
+  std::error_code ignored;
+  std::filesystem::file_time_type newest = std::filesystem::file_time_type::min();
+  bool is_refused = false;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(scratch_->compile_cache(), ignored)) {
+    const std::filesystem::path mark = entry.path().extension();
+    if ((mark != ".refused" && mark != ".built") || entry.last_write_time(ignored) < newest)
+      continue;
+    newest = entry.last_write_time(ignored);
+    is_refused = mark == ".refused";
+  }
+  return is_refused;
+}
+
 std::vector<std::string> Worker::compiler_operators() {
   return ask({{"list_operators", true}}).at("operators");
 }

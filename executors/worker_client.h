@@ -68,6 +68,9 @@ class Worker {
 
   /// Runs a script as a user would: in a new process, with PyTorch's default settings.
   ScriptResult run_script(const std::string& source);
+  /// Whether the quick toolchain has failed at the target's headers.
+  [[nodiscard]] bool is_quick_toolchain_refused() const;
+
   /// The public ATen operators that the target's Inductor lowers or decomposes.
   std::vector<std::string> compiler_operators();
 

@@ -1,7 +1,7 @@
 torchrift_library(fuzz
   SOURCES
-    campaign.cpp cluster.cpp digest.cpp explorer.cpp ledger.cpp messages.cpp mix.cpp reached.cpp
-    schedule.cpp script_series.cpp selection.cpp summary.cpp
+    campaign.cpp cluster.cpp digest.cpp explorer.cpp health.cpp ledger.cpp messages.cpp mix.cpp
+    reached.cpp schedule.cpp script_series.cpp selection.cpp steering.cpp stock.cpp summary.cpp
   USES triage)
 torchrift_share(dask_front.py)
 

@@ -7,11 +7,12 @@
 #include <deque>
 #include <memory>
 #include <nlohmann/json.hpp>
-#include <unordered_set>
 
 #include "fuzz/job.h"
 #include "fuzz/ledger.h"
 #include "fuzz/messages.h"
+#include "fuzz/stock.h"
+#include "subjects/families.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/rng.h"
@@ -32,6 +33,7 @@ struct JobHandle {
   Channel channel;
   std::unique_ptr<Process> process;
   size_t corpus_sent = 0;
+  bool knows_features = false;
   bool is_examining = false;
   /// The case in hand, or 0.
   int64_t case_id = 0;
@@ -46,11 +48,22 @@ class Supervisor {
 
   Summary run() {
     for (int64_t i = 0; i < settings_.jobs; ++i) jobs_.push_back(start_job(i));
-    while (!is_over()) {
-      serve_jobs();
-      hooks_.on_tick(summary_);
-      if (now() - last_saved_ > kSecondsBetweenSaves) save();
+    try {
+      while (!is_over()) {
+        serve_jobs();
+        hooks_.on_tick(summary_);
+        if (now() - last_saved_ > kSecondsBetweenSaves) save();
+      }
+    } catch (const UserError&) {
+      end();  // what was found stays
+      throw;
     }
+    end();
+    return summary_;
+  }
+
+ private:
+  void end() {
     for (auto& job : jobs_) {
       if (job && job->case_id != 0 && !settings_.is_counted())
         summary_.costs.triage += now() - job->triage_started;
@@ -58,10 +71,8 @@ class Supervisor {
     }
     save();
     if (ledger_) store_.end_campaign(summary_.campaign_id, json_of(summary_));
-    return summary_;
   }
 
- private:
   bool is_over() {
     summary_.seconds = now() - started_;
     summary_.was_interrupted = hooks_.is_interrupted();
@@ -127,8 +138,8 @@ class Supervisor {
     summary_.target = ready.target;
     target_id_ = store_.target_id(ready.target);
     summary_.campaign_id = store_.begin_campaign("fuzz", target_id_, json_of(settings_));
-    ledger_ = std::make_unique<Ledger>(store_, target_id_, summary_.campaign_id, summary_,
-                                       hooks_.on_new_finding);
+    ledger_ =
+        std::make_unique<Ledger>(store_, summary_.campaign_id, summary_, hooks_.on_new_finding);
     if (settings_.replays)
       std::ranges::copy(store_.findings_to_retest(), std::back_inserter(to_replay_));
     summary_.not_replayed = std::ssize(to_replay_);
@@ -139,12 +150,30 @@ class Supervisor {
       for (const std::string& family : gap.families) families.erase(family);
     }
     for (const std::string& route : ready.routes) summary_.by_route[route] = 0;
-    for (CorpusEntry& entry : store_.corpus(target_id_)) {
-      if (families.contains(entry.family)) share(std::move(entry));
-    }
+    for (const std::string& notice : ready.notices) hooks_.on_notice(notice);
+    take_over_cases(ready);
+    // Only a campaign on every route can tell that a program adds nothing.
+    const bool distils = settings_.uses_feedback && ready.left_out.empty() &&
+                         std::ranges::all_of(routes(), [&](const Route& route) {
+                           return std::ranges::count(settings_.routes, route.name) > 0;
+                         });
+    stock_.emplace(store_, target_id_, families, distils, summary_);
     hooks_.on_notice(fmt::format("fuzzing PyTorch {} with {}, seed {}, from a corpus of {}",
                                  ready.target.torch_version, plural(settings_.jobs, "job"),
-                                 settings_.seed, plural(std::ssize(corpus_), "program")));
+                                 settings_.seed, plural(std::ssize(*stock_), "program")));
+  }
+
+  void take_over_cases(const Ready& ready) {
+    const auto can_run = [&](const Case& item) {
+      const Route& route = route_named(item.symptom.stage);
+      const std::string needs = parse_subject(item.reduced)->needs();
+      const bool is_lacking = std::ranges::any_of(ready.left_out, [&](const LeftOut& gap) {
+        return gap.module == needs || gap.module == route.needs;
+      });
+      return !is_lacking && (needs != "cuda" || settings_.uses_cuda) &&
+             (!route.is_foreign || std::ranges::count(ready.routes, route.name) > 0);
+    };
+    for (const std::string& problem : ledger_->take_over(can_run)) hooks_.on_notice(problem);
   }
 
   static void record(JobHandle& /*job*/, const Refused& refused) { throw UserError(refused.error); }
@@ -174,10 +203,7 @@ class Supervisor {
     }
     if (examined.dispute) ledger_->add_dispute(*examined.dispute);
     if (examined.discrepancy) ledger_->add(*examined.discrepancy, examined.observed);
-    if (!examined.entry.features.empty()) {
-      store_.add_to_corpus(target_id_, examined.entry);
-      share(examined.entry);
-    }
+    stock_->add(examined);
   }
 
   void record(JobHandle& job, const Progress& progress) {
@@ -202,13 +228,6 @@ class Supervisor {
     --summary_.not_replayed;
   }
 
-  void share(CorpusEntry entry) {
-    features_.insert(entry.features.begin(), entry.features.end());
-    summary_.features = std::ssize(features_);
-    summary_.corpus += entry.features.empty() ? 0 : 1;
-    corpus_.push_back(std::move(entry));
-  }
-
   /// What has been spent, with the reductions that are still running.
   [[nodiscard]] Costs spent() const {
     Costs costs = summary_.costs;
@@ -222,9 +241,10 @@ class Supervisor {
   /// False when nothing is left for the job to do.
   bool give_order(JobHandle& job) {
     const Costs costs = spent();
-    Order order{
-        .corpus = {corpus_.begin() + static_cast<ptrdiff_t>(job.corpus_sent), corpus_.end()}};
-    job.corpus_sent = corpus_.size();
+    const std::vector<CorpusEntry>& corpus = stock_->shared();
+    Order order{.corpus = {corpus.begin() + static_cast<ptrdiff_t>(job.corpus_sent), corpus.end()}};
+    job.corpus_sent = corpus.size();
+    if (!std::exchange(job.knows_features, true)) order.reached = stock_->features();
     order.avoided = ledger_->recurring_causes();
     const bool replays =
         !to_replay_.empty() && (settings_.is_counted() || now() < replay_deadline_);
@@ -245,6 +265,7 @@ class Supervisor {
       if (settings_.is_counted() && cases_ordered_ >= settings_.cases) return false;
       ++cases_ordered_;
       job.is_examining = true;
+      if (auto waiting = stock_->take_waiting()) order.corpus.push_back(std::move(*waiting));
     }
     send(job.channel, order);  // a dead job shows at the next poll
     return true;
@@ -270,8 +291,7 @@ class Supervisor {
   std::set<std::string> told_reasons_;
   PartCounts parts_;
   std::unique_ptr<Ledger> ledger_;
-  std::vector<CorpusEntry> corpus_;
-  std::unordered_set<uint32_t> features_;
+  std::optional<Stock> stock_;
 };
 
 }  // namespace

@@ -68,7 +68,13 @@ class Cluster {
                                    fmt::format("--memory={}", settings_.memory_mib),
                                    fmt::format("--cache={}", settings_.cache_mib),
                                    settings_.uses_cuda ? "--device=cuda" : "--device=cpu"};
-    if (!settings_.python.empty()) words.push_back("--python=" + settings_.python);
+    // A worker's folder is not ours. A bare name is left for its own PATH.
+    const std::string& python = settings_.python;
+    if (!python.empty()) {
+      words.push_back("--python=" + (python.find('/') == std::string::npos
+                                         ? python
+                                         : std::filesystem::absolute(python).string()));
+    }
     if (!settings_.is_sandboxed) words.emplace_back("--no-sandbox");
     return words;
   }

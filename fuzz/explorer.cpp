@@ -46,6 +46,53 @@ bool is_implied(const Route& route, const Subject& program, Examination& examina
   });
 }
 
+/// A program, and the forms of it that routes get in its place, each with its examination.
+class Forms {
+ public:
+  struct Form {
+    SubjectPtr steered;
+    const Subject& program;
+    std::unique_ptr<Examination> examination;
+  };
+
+  Forms(Worker& worker, const Subject& drawn, const std::vector<Avoided>& avoided)
+      : worker_(worker), drawn_(drawn), avoided_(avoided) {}
+
+  Form& for_route(const Route& route) {
+    const SubjectPtr steered = steered_away(drawn_, route, avoided_);
+    const Subject& program = steered ? *steered : drawn_;
+    const std::string key = steered ? steered->text() : "";
+    if (!forms_.contains(key))
+      forms_.emplace(key, Form{steered, program, program.examination(worker_)});
+    return forms_.at(key);
+  }
+
+  [[nodiscard]] double nominal_seconds() const {
+    double total = 0;
+    for (const auto& [text, form] : forms_) total += form.examination->nominal_seconds();
+    return total;
+  }
+
+  /// By route: "pass", "fail", or the reason for a skip.
+  [[nodiscard]] std::map<std::string, std::string> results() const {
+    std::map<std::string, std::string> all;
+    for (const auto& [text, form] : forms_) {
+      for (const auto& [route, judgement] : form.examination->trial().judgements()) {
+        const Verdict& verdict = judgement.verdict;
+        if (verdict.failed()) all[route] = "fail";
+        if (route != kEagerStage) all.emplace(route, verdict.skipped() ? verdict.reason : "pass");
+      }
+    }
+    return all;
+  }
+
+ private:
+  Worker& worker_;
+  const Subject& drawn_;
+  const std::vector<Avoided>& avoided_;
+  std::map<std::string, Form> forms_;
+};
+
 bool shares_our_version(const Target& target) {
   return target.torch_version.substr(0, target.torch_version.find('+')) ==
          builtin::libtorch_version();
@@ -107,23 +154,40 @@ std::vector<const Route*> Explorer::due_routes(const Subject& program,
 
 Examined Explorer::examine(const Subject& program) {
   Examined report{.entry = {program.family(), program.text()}, .parts = program.parts()};
-  const std::unique_ptr<Examination> owned = program.examination(worker_);
-  Examination& examination = *owned;
-  const auto clock = [&] { return is_counted_ ? examination.nominal_seconds() : now(); };
+  Forms forms(worker_, program, avoided_);
+  const auto clock = [&] { return is_counted_ ? forms.nominal_seconds() : now(); };
   const double started = clock();
-  const Route* failed = nullptr;
+  const auto record = [&](const Forms::Form& form, const Route& route) {
+    const Route& first = form.examination->trial().locate(route);
+    record_failure(report, form.program, *form.examination, first);
+    if (first.name == kEagerStage) return;
+    if (const std::optional<Pairing> pairing = form.program.restated(first)) {
+      const std::unique_ptr<Examination> again = pairing->program->examination(worker_);
+      if (again->on(*pairing->route).failed())
+        record_failure(report, *pairing->program, *again, again->trial().locate(*pairing->route));
+    }
+  };
   const auto take = [&](const std::vector<const Route*>& routes) {
     for (const Route* route : due_routes(program, routes)) {
-      if (failed == nullptr && !is_implied(*route, program, examination) &&
-          examination.on(*route).failed())
-        failed = &examination.trial().locate(*route);
+      const Forms::Form& form = forms.for_route(*route);
+      const bool is_taken = !report.discrepancy && !is_implied(*route, program, *form.examination);
+      const Verdict verdict = is_taken ? form.examination->on(*route) : Verdict::not_tried("");
+      if (verdict.failed()) record(form, *route);
       // Its turns are too rare to lose one to a program that it declines.
-      if (route->generates_code && (!examination.trial().judgements().contains(route->name) ||
-                                    examination.on(*route).skipped()))
-        --turns_[route];
+      if (route->generates_code && verdict.skipped()) --turns_[route];
+      watch_.note(worker_, *route, verdict);
     }
   };
 
+  const Route& in_eager = route_named(kEagerStage);
+  const Forms::Form& plain = forms.for_route(in_eager);
+  Examination& examination = *plain.examination;
+  if (examination.on(in_eager).failed()) {
+    record(plain, in_eager);
+    report.results = forms.results();
+    report.costs.cheap = clock() - started;
+    return report;
+  }
   const Observation& eager = examination.eager();
   if (eager.outcome != Outcome::Returned && !program.is_wrong_on_purpose())
     report.invalid = fmt::format("{}: {}", eager.failure.type, scrub(eager.failure.message));
@@ -132,7 +196,7 @@ Examined Explorer::examine(const Subject& program) {
     opinion.symptom.stage = "builtin";
     if (!report.invalid.empty()) opinion.evidence.detail = report.invalid;
     if (opinion.failed() || (!report.invalid.empty() && program.needs() != "cuda"))
-      report.dispute = case_of(program, opinion);
+      report.dispute = case_of(plain.program, opinion);
   }
   if (!report.invalid.empty()) {
     // What an older target lacks would stay new for good, and be chosen for every program.
@@ -153,21 +217,9 @@ Examined Explorer::examine(const Subject& program) {
   credits_[program.family()] +=
       family_named(program.family()).codegen_appetite * report.costs.cheap - report.costs.codegen;
 
-  for (const auto& [route, judgement] : examination.trial().judgements()) {
-    const Verdict& verdict = judgement.verdict;
-    report.results[route] =
-        verdict.skipped() ? verdict.reason : (verdict.passed() ? "pass" : "fail");
-  }
-  if (failed != nullptr) {
-    record_failure(report, program, examination, *failed);
-    if (const std::optional<Pairing> pairing = program.restated(*failed)) {
-      const std::unique_ptr<Examination> again = pairing->program->examination(worker_);
-      if (again->on(*pairing->route).failed())
-        record_failure(report, *pairing->program, *again, again->trial().locate(*pairing->route));
-    }
-  }
+  report.results = forms.results();
   // Its mutants would mostly show the same fault again.
-  if (failed != nullptr || program.is_wrong_on_purpose()) report.entry.features.clear();
+  if (report.discrepancy || program.is_wrong_on_purpose()) report.entry.features.clear();
   return report;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "executors/worker_client.h"
+#include "fuzz/health.h"
 #include "fuzz/messages.h"
 #include "fuzz/reached.h"
 #include "fuzz/selection.h"
@@ -16,7 +17,9 @@ class Explorer {
  public:
   Explorer(Worker& worker, Reached& reached, const Selection& selection, bool is_counted);
 
+  /// Throws UserError when the machine has broken.
   Examined examine(const Subject& program);
+  void avoid(std::vector<Avoided> causes) { avoided_ = std::move(causes); }
   /// How new the program is to the routes that it would take now.
   [[nodiscard]] double novelty(const Subject& program) const;
   /// The same for one feature of the family's next program.
@@ -32,6 +35,8 @@ class Explorer {
   Worker& worker_;
   Reached& reached_;
   bool is_counted_;
+  std::vector<Avoided> avoided_;
+  Watch watch_;
 
   std::vector<const Route*> cheap_;
   std::vector<const Route*> codegen_;

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "fuzz/explorer.h"
+#include "fuzz/health.h"
 #include "fuzz/messages.h"
 #include "fuzz/mix.h"
 #include "program/text.h"
@@ -25,6 +26,7 @@ namespace {
 constexpr size_t kLongestInput = size_t{1} << 16;
 /// Of the programs that come from the corpus. libFuzzer asks for one as often as for a mutation.
 constexpr double kCrossoverShare = 0.25;
+constexpr double kLongestCheck = 5;
 constexpr int kKeep = 0;
 constexpr int kReject = -1;
 
@@ -57,12 +59,23 @@ class Job {
                                           std::bind_front(&Explorer::is_new, &explorer_)}
                              : Mix::Guide{}) {
     warm_up(worker_, selection_);
+    // A route that takes many seconds is checked only when its errors surge.
+    for (const Route* route : selection_.routes) {
+      const bool is_due = route->generates_code || start_.slot == 0;
+      if (is_due && route->nominal_seconds < kLongestCheck)
+        require_working(worker_, *route, Toolchain::Quick);
+    }
   }
 
   /// Has libFuzzer start from the stored corpus, and never returns.
   [[noreturn]] void run(int (*test)(const uint8_t*, size_t)) {
     Ready ready{.target = worker_.target(), .left_out = selection_.left_out};
     for (const Route* route : selection_.routes) ready.routes.push_back(route->name);
+    if (worker_.is_quick_toolchain_refused()) {
+      ready.notices.emplace_back(
+          "Clang cannot build this target's kernels, so the stock compiler does, at half the "
+          "speed");
+    }
     report(ready);
     const std::string corpus = start_.folder + "/corpus";
     make_folder(corpus);
@@ -146,8 +159,7 @@ class Job {
   }
 
  private:
-  [[nodiscard]] std::string finished(SubjectPtr program, Rng& rng) const {
-    program = steered_away(std::move(program), avoided_, rng);
+  [[nodiscard]] std::string finished(const SubjectPtr& program, Rng& rng) const {
     return (start_.settings.uses_cuda ? program->on_cuda(rng) : program)->text();
   }
 
@@ -166,7 +178,8 @@ class Job {
       const std::optional<Order> order = receive_order(channel_);
       if (!order) break;
       for (const CorpusEntry& entry : order->corpus) learn(entry);
-      avoided_ = order->avoided;
+      reached_.add(order->reached);
+      explorer_.avoid(order->avoided);
       if (order->retest) {
         message = replay(*order->retest);
         continue;
@@ -177,6 +190,7 @@ class Job {
       message = triage(
           worker_, *order->triage, order->known,
           {.should_stop = [&] { return order->seconds > 0 && now() > deadline; },
+           .require_working = [&](const Route& route) { require_working(worker_, route); },
            .on_progress = [&](const std::string& reduced) { send(channel_, Progress{reduced}); }});
       worker_.take_features();
     }
@@ -201,7 +215,6 @@ class Job {
   Mix mix_;
   /// Of the program in libFuzzer's hand.
   Origin origin_ = Origin::Generated;
-  std::vector<Essentials> avoided_;
   std::optional<ScriptWorker> replayer_;
   /// By the hash of each program met: what it was first to reach.
   std::unordered_map<uint64_t, std::vector<uint32_t>> features_;

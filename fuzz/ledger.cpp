@@ -1,11 +1,14 @@
 #include "fuzz/ledger.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 #include <tuple>
 
 #include "routes/routes.h"
 #include "subjects/families.h"
+#include "support/text.h"
 #include "triage/cause.h"
 
 namespace torchrift {
@@ -16,8 +19,7 @@ constexpr int64_t kCasesOfARecurringCause = 3;
 
 }  // namespace
 
-Ledger::Ledger(Store& store, int64_t target_id, int64_t campaign_id, Summary& summary,
-               Announce on_new_finding)
+Ledger::Ledger(Store& store, int64_t campaign_id, Summary& summary, Announce on_new_finding)
     : store_(store),
       campaign_id_(campaign_id),
       summary_(summary),
@@ -25,7 +27,27 @@ Ledger::Ledger(Store& store, int64_t target_id, int64_t campaign_id, Summary& su
       findings_(store.findings()) {
   // A case of a fixed one must be reduced anew, to a reproducer that fails.
   std::erase_if(findings_, [](const Finding& finding) { return finding.status == "fixed"; });
-  for (const Case& item : store.pending_cases(target_id)) enqueue(item);
+}
+
+std::vector<std::string> Ledger::take_over(const std::function<bool(const Case&)>& can_run) {
+  std::vector<std::string> problems;
+  for (Case& item : store_.pending_cases()) {
+    try {
+      if (item.unreadable.empty()) route_named(item.symptom.stage);
+      parse_subject(item.reduced);
+    } catch (const std::runtime_error& error) {
+      item.unreadable = error.what();
+    }
+    store_.set_readable(item.id, item.unreadable.empty());
+    if (item.unreadable.empty()) {
+      if (can_run(item)) enqueue(item);
+      continue;
+    }
+    ++summary_.unreadable;
+    problems.push_back(fmt::format("case {} cannot be read, and is set aside: {}", item.id,
+                                   shorten(item.unreadable, 200)));
+  }
+  return problems;
 }
 
 void Ledger::add(Case item, const std::optional<ObservedPair>& observed) {
@@ -46,10 +68,11 @@ void Ledger::add_sighting(const Finding& finding, const Sighting& sighting) {
   if (sighting.result != Sighting::Result::Gone) findings_.push_back(finding);
 }
 
-std::vector<Essentials> Ledger::recurring_causes() const {
-  std::vector<Essentials> causes;
+std::vector<Avoided> Ledger::recurring_causes() const {
+  std::vector<Avoided> causes;
   for (const Finding& finding : findings_) {
-    if (finding.count >= kCasesOfARecurringCause) causes.push_back(finding.essentials);
+    if (finding.count >= kCasesOfARecurringCause)
+      causes.push_back({finding.essentials, finding.symptom.stage, finding.stages});
   }
   return causes;
 }
@@ -113,6 +136,11 @@ void Ledger::save_progress(int64_t case_id, const std::string& reduced) {
 }
 
 void Ledger::settle(int64_t case_id, const TriageResult& result) {
+  for (Finding& known : findings_) {
+    if (!result.extents.contains(known.id)) continue;
+    known.essentials.extent = result.extents.at(known.id);
+    store_.save_extent(known.id, known.essentials.extent);
+  }
   const Finding& finding = result.finding;
   switch (result.outcome) {
     case TriageResult::Outcome::Paused:
@@ -127,7 +155,7 @@ void Ledger::settle(int64_t case_id, const TriageResult& result) {
     case TriageResult::Outcome::Reduced:
       break;
   }
-  const bool is_new = store_.add_finding(case_id, finding, result.observed);
+  const bool is_new = store_.add_finding(case_id, finding, result.observed, campaign_id_);
   remove(case_id);
   summary_.finding_ids.insert(finding.id);
   if (const auto known = std::ranges::find(findings_, finding.id, &Finding::id);

@@ -8,20 +8,24 @@
 #include <vector>
 
 #include "corpus/store.h"
+#include "fuzz/steering.h"
 #include "fuzz/summary.h"
 #include "triage/triage.h"
 
 namespace torchrift {
 
-/// Follows each case of one target from its discovery to a finding. Every change is in the store
+/// Follows each case from its discovery to a finding. Every change is in the store
 /// before it is announced.
 class Ledger {
  public:
   using Announce = std::function<void(const Finding&)>;
 
-  /// Takes over the cases that earlier campaigns left pending, and keeps `summary` up to date.
-  Ledger(Store& store, int64_t target_id, int64_t campaign_id, Summary& summary,
-         Announce on_new_finding);
+  /// Keeps `summary` up to date.
+  Ledger(Store& store, int64_t campaign_id, Summary& summary, Announce on_new_finding);
+
+  /// Takes over the cases that earlier campaigns left pending on any target, as far as this one
+  /// `can_run` them. Returns a line for each that cannot be read, and is set aside.
+  std::vector<std::string> take_over(const std::function<bool(const Case&)>& can_run);
 
   void add(Case item, const std::optional<ObservedPair>& observed);
   void add_dispute(const Case& item);
@@ -36,7 +40,7 @@ class Ledger {
   void give_back(int64_t case_id);
 
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
-  [[nodiscard]] std::vector<Essentials> recurring_causes() const;
+  [[nodiscard]] std::vector<Avoided> recurring_causes() const;
 
  private:
   struct Pending {

@@ -24,7 +24,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CorpusEntry, family, program, features)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, id, family, symptom, detail, original, reduced, attempts,
                                    is_split)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedPair, eager, other, float64)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Essentials, operators, traits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Essentials, operators, traits, extent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Avoided, essentials, stage, stages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, id, signature, title, family, symptom, essentials,
                                    detail, reduced, reproducer, step, expression, stages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Costs, cheap, codegen, triage)
@@ -32,11 +33,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CampaignSettings, seconds, cases, seed, jobs,
                                    python, reduce_share, timeout_seconds, memory_mib, cache_mib,
                                    uses_cuda, replays, is_sandboxed, uses_feedback)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriageResult, outcome, finding, observed, reason, lines_before,
-                                   queries, nominal_seconds)
+                                   queries, nominal_seconds, extents)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Start, settings, seed, folder, slot)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, corpus, triage, known, seconds, retest, avoided)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, corpus, triage, known, seconds, retest, avoided, reached)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeftOut, module, families, routes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, target, routes, left_out)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, target, routes, left_out, notices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Refused, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Examined, entry, invalid, results, discrepancy, observed,
                                    dispute, costs, parts)

@@ -10,6 +10,7 @@
 #include "fuzz/schedule.h"
 #include "fuzz/selection.h"
 #include "fuzz/settings.h"
+#include "fuzz/steering.h"
 #include "support/channel.h"
 #include "triage/retest.h"
 #include "triage/triage.h"
@@ -37,8 +38,9 @@ struct Order {
   double seconds = 0;
   /// Or a finding whose reproducer is to be run.
   std::optional<Finding> retest;
-  /// What the causes need that keep coming back.
-  std::vector<Essentials> avoided;
+  std::vector<Avoided> avoided;
+  /// In a job's first order: all that the corpus has reached.
+  std::vector<uint32_t> reached;
 };
 
 struct Ready {
@@ -47,6 +49,7 @@ struct Ready {
   std::vector<std::string> routes;
   /// The families and routes that the target lacks something for.
   std::vector<LeftOut> left_out;
+  std::vector<std::string> notices;
 };
 
 struct Refused {

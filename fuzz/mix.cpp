@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "routes/kernel.h"
-#include "triage/cause.h"
 
 namespace torchrift {
 namespace {
@@ -14,7 +13,6 @@ constexpr double kMemory = 0.97;
 constexpr double kWidestSwing = 3;
 constexpr double kGainOfANewSymptom = 100;
 constexpr double kLeastSeconds = 0.01;
-constexpr double kSteeredShare = 0.85;
 constexpr double kWantedShare = 0.9;
 constexpr double kLeastMutated = 0.1;
 constexpr double kMostMutated = 0.5;
@@ -95,16 +93,6 @@ const Family& Mix::draw_family(Rng& rng) const {
     weight *= std::clamp(ratio, 1 / kWidestSwing, kWidestSwing);
   }
   return *rng.weighted(weights);
-}
-
-SubjectPtr steered_away(SubjectPtr program, const std::vector<Essentials>& known, Rng& rng) {
-  if (known.empty() || program->is_wrong_on_purpose() || !rng.chance(kSteeredShare)) return program;
-  const Essentials parts = program->essentials();
-  for (const Essentials& essentials : known) {
-    if (!has_all(parts, essentials)) continue;
-    if (SubjectPtr rest = program->without(essentials)) program = std::move(rest);
-  }
-  return program;
 }
 
 }  // namespace torchrift

@@ -53,8 +53,4 @@ class Mix {
   std::vector<Symptom> symptoms_;
 };
 
-/// The program without what known causes need, so that they cost no more time and hide nothing.
-/// Now and then it is left whole: another bug may need the same parts.
-SubjectPtr steered_away(SubjectPtr program, const std::vector<Essentials>& known, Rng& rng);
-
 }  // namespace torchrift

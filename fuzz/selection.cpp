@@ -12,9 +12,9 @@ namespace torchrift {
 namespace {
 
 /// Precompiled headers take most of this. With less, a job would do nothing but rebuild them.
+constexpr int64_t kLeastCacheMib = 700;
 /// A reproducer of a hang ends itself after the campaign's limit.
 constexpr int64_t kSecondsBeyondLimit = 180;
-constexpr int64_t kLeastCacheMib = 700;
 
 /// A backend or a kernel that cannot be loaded would make every program a finding.
 void require_loadable(const Route& route, Worker& worker) {

@@ -2,9 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace torchrift {
+
+std::optional<std::string> surge_of_invalid(const Summary& summary) {
+  constexpr int64_t kLeast = 5;
+  constexpr int64_t kOneIn = 20;
+  if (summary.invalid < kLeast || summary.invalid * kOneIn < summary.cases) return std::nullopt;
+  const auto& [reason, count] = *std::ranges::max_element(
+      summary.invalid_reasons, {}, [](const auto& entry) { return entry.second; });
+  return fmt::format("Eager rejected {} of {} programs, which were not tested; {} with {}",
+                     summary.invalid, summary.cases, count, reason);
+}
 
 Json json_of(const Summary& summary) {
   return {{"python", summary.target.python},
@@ -33,6 +44,9 @@ Json json_of(const Summary& summary) {
           {"pending", summary.pending},
           {"unconfirmed", summary.unconfirmed},
           {"disputed", summary.disputed},
+          {"from_corpus", summary.from_corpus},
+          {"distilled", summary.distilled},
+          {"unreadable", summary.unreadable},
           {"corpus", summary.corpus},
           {"features", summary.features},
           {"restarts", summary.restarts},
@@ -56,7 +70,10 @@ void add_shard(Summary& summary, const Json& shard) {
                                    {"not_replayed", &summary.not_replayed},
                                    {"restarts", &summary.restarts}})
     *total += shard.at(key).get<int64_t>();
-  summary.compiled += shard.value("compiled", int64_t{0});  // a node may run an older release
+  // A node may run an older release.
+  summary.compiled += shard.value("compiled", int64_t{0});
+  summary.from_corpus += shard.value("from_corpus", int64_t{0});
+  summary.unreadable = std::max(summary.unreadable, shard.value("unreadable", int64_t{0}));
   for (const auto& [key, totals] : {std::pair{"by_family", &summary.by_family},
                                     {"by_route", &summary.by_route},
                                     {"skips", &summary.skips},

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -48,11 +49,19 @@ struct Summary {
   int64_t replayed = 0;
   int64_t not_replayed = 0;
 
+  /// Of `cases`, the stored programs that were run again; of those, the ones that left the corpus.
+  int64_t from_corpus = 0;
+  int64_t distilled = 0;
+  /// Stored cases and programs that this build cannot read.
+  int64_t unreadable = 0;
   int64_t corpus = 0;
   int64_t features = 0;
   int64_t restarts = 0;
   Costs costs;
 };
+
+/// A sentence when eager has rejected unusually many programs, with the commonest reason.
+std::optional<std::string> surge_of_invalid(const Summary& summary);
 
 Json json_of(const Summary& summary);
 /// Adds a part of the same campaign, given as `json_of` makes it.

@@ -32,6 +32,14 @@ constexpr std::string_view kOneScale = "Pyro needs one scale for model enumerati
 constexpr auto kLimits = std::to_array<Limit>({
     {Anything, "", "No space left on device", "the disk is full", true},
     {Anything, "", "No working C++ compiler found", "the target has no C++ compiler", true},
+    {Anything, "", "Disk quota exceeded", "the disk is full", true},
+    {Anything, "", "Killed signal terminated program", "the C++ compiler was killed", true},
+    {Anything, "", "internal compiler error: Killed", "the C++ compiler was killed", true},
+    {Anything, "", "cc1plus: out of memory", "the C++ compiler ran out of memory", true},
+    {Anything, "", "virtual memory exhausted", "the C++ compiler ran out of memory", true},
+    {Anything, "", "Python.h: No such file", "the target lacks Python's headers", true},
+    {Anything, "", "'Python.h' file not found", "the target lacks Python's headers", true},
+    {Anything, "", "Cannot find a working triton", "the target has no Triton", true},
 
     {Export, "Unsupported", "", kNotOneGraph},
     {Export, "UserError", "", kNotOneGraph},

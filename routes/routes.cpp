@@ -90,6 +90,8 @@ Terms terms_for_users_code(const Route& route) {
 }
 
 const Route& route_named(const std::string& name) {
+  static const Route kEager{.name = kEagerStage, .family = "all", .compiles = false};
+  if (name == kEagerStage) return kEager;
   static std::map<std::string, Route> foreign;
   if (foreign.contains(name)) return foreign.at(name);
   if (name.starts_with(kBackendPrefix)) return foreign[name] = backend_route(name);

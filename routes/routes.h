@@ -78,6 +78,10 @@ const std::vector<Route>& routes();
 /// `module:function`, follows.
 inline constexpr std::string_view kBackendPrefix = "backend:";
 
+/// The stage of a crash, a hang or an internal assertion in the plain run. No campaign names it,
+/// since every program takes it.
+inline constexpr const char* kEagerStage = "eager";
+
 /// Throws UserError, listing the routes, for an unknown name.
 const Route& route_named(const std::string& name);
 

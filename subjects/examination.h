@@ -11,13 +11,16 @@ namespace torchrift {
 /// A generated program of any family, as something that runs on a campaign's worker.
 class Examination : public Runnable {
  public:
-  explicit Examination(Worker& worker) : worker_(worker), trial_(*this) {}
+  explicit Examination(Worker& worker) : worker_(worker), stages_(*this), trial_(stages_) {}
 
   /// The plain run. When it raises, the program is invalid.
   const Observation& eager() { return run_once(eager_module()); }
 
   /// How the built-in executor compares with the target's eager run.
   virtual Verdict second_opinion() = 0;
+
+  /// For a failure of the stage "eager".
+  [[nodiscard]] virtual std::string eager_reproducer(const Verdict& verdict) const;
 
   Trial& trial() { return trial_; }
   const Verdict& on(const Route& route) { return trial_.examine(route).verdict; }
@@ -44,7 +47,22 @@ class Examination : public Runnable {
   [[nodiscard]] const Target& target() const { return worker_.target(); }
 
  private:
+  /// The examination with the stage "eager" before its routes, which is the same for all families.
+  class Stages : public Runnable {
+   public:
+    explicit Stages(Examination& examination) : examination_(examination) {}
+
+    std::optional<Verdict> declined_by(const Route& route) override;
+    Terms terms(const Route& route) override;
+    RunPtr run(const Route& route, const Request& request) override;
+    Verdict restated(const Route& route, Verdict failure, size_t step) override;
+
+   private:
+    Examination& examination_;
+  };
+
   Worker& worker_;
+  Stages stages_;
   Trial trial_;
   std::map<std::string, Observation> shared_runs_;
   double nominal_seconds_ = 0;

@@ -36,6 +36,9 @@ SubjectPtr parse_subject(std::string_view text) {
   std::string keyword;
   std::string name;
   std::istringstream(std::string(text)) >> keyword >> name;
+  if (keyword == "version")
+    throw ParseError(fmt::format("line 1: its text has version {}, and this torchrift reads only 1",
+                                 shorten(name, 20)));
   for (const Family& family : families()) {
     if (family.name == name) return family.parse(text);
   }

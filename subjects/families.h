@@ -37,7 +37,8 @@ const std::vector<Family>& families();
 /// Throws UserError, listing the families, for an unknown name.
 const Family& family_named(const std::string& name);
 
-/// Reads the text form of any family. Throws ParseError.
+/// Reads the text form of any family. Throws ParseError. A text of version 1 starts with its
+/// family, and any later one with `version N`.
 SubjectPtr parse_subject(std::string_view text);
 
 }  // namespace torchrift

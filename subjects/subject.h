@@ -73,6 +73,15 @@ class Subject {
   [[nodiscard]] virtual Essentials essentials() const = 0;
   /// What a title mentions besides the essentials, such as dtypes.
   [[nodiscard]] virtual std::vector<std::string> circumstances() const { return {}; }
+  /// Those of the statements that have a finding's operators.
+  [[nodiscard]] virtual Facets facets(const Essentials&) const { return {}; }
+  /// The same program with one of those changed. Without `are_cheap`, there are fewer.
+  [[nodiscard]] virtual std::vector<SubjectPtr> variants(const Essentials&,
+                                                         bool /*are_cheap*/) const {
+    return {};
+  }
+  /// For a program that has a finding's parts: whether it has them inside the extent.
+  [[nodiscard]] virtual bool lies_in(const Essentials&) const { return true; }
   /// The same program without a finding's essential part. Null when there is none to take out.
   [[nodiscard]] virtual SubjectPtr without(const Essentials& essentials) const = 0;
 

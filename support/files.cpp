@@ -1,6 +1,9 @@
 #include "support/files.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,14 +23,41 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
 
+namespace {
+
+constexpr std::string_view kTemporaryPrefix = "torchrift-temporary-";
+
+/// Holds no descriptor when another process has the folder.
+Descriptor locked(const fs::path& folder) {
+  Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  return flock(lock.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(lock) : Descriptor();
+}
+
+void remove_abandoned(const fs::path& parent) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(parent, ignored)) {
+    struct stat status{};
+    // A new one is empty until it is locked.
+    if (!entry.path().filename().string().starts_with(kTemporaryPrefix) ||
+        lstat(entry.path().c_str(), &status) != 0 || status.st_uid != getuid() ||
+        fs::is_empty(entry, ignored))
+      continue;
+    if (const Descriptor lock = locked(entry); lock.number() >= 0) fs::remove_all(entry, ignored);
+  }
+}
+
+}  // namespace
+
 TemporaryFolder::TemporaryFolder() {
-  const char* parent = std::getenv("TMPDIR");
-  std::string name =
-      fs::absolute(parent != nullptr && *parent != 0 ? parent : "/tmp") / "torchrift-XXXXXX";
+  const char* variable = std::getenv("TMPDIR");
+  const fs::path parent = fs::absolute(variable != nullptr && *variable != 0 ? variable : "/tmp");
+  [[maybe_unused]] static const bool kIsSwept = (remove_abandoned(parent), true);
+  std::string name = parent / fmt::format("{}XXXXXX", kTemporaryPrefix);
   if (mkdtemp(name.data()) == nullptr) {
     throw UserError(fmt::format("cannot create {}: {}", name, std::strerror(errno)));
   }
   path_ = name;
+  lock_ = locked(path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {

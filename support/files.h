@@ -24,7 +24,8 @@ class Descriptor {
   int number_;
 };
 
-/// A new, empty folder that is removed with this object.
+/// A new, empty folder that is removed with this object. The first also removes those that
+/// killed processes have left.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -36,6 +37,7 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path path_;
+  Descriptor lock_;
 };
 
 /// The last `bytes` of a file; empty when it cannot be read.

@@ -73,16 +73,19 @@ std::vector<std::string> keys_of(const std::vector<Trait>& traits) {
   return keys;
 }
 
-std::string id_of(const std::string& signature) {
-  const uint64_t hash = stable_hash(signature);
-  return fmt::format("{:010x}", (hash ^ (hash >> 40)) & 0xffffffffff);
-}
-
 }  // namespace
 
 void set_apart(Finding& finding) {
   finding.signature += fmt::format("|split {:x}", stable_hash(finding.reduced));
   finding.id = id_of(finding.signature);
+}
+
+void set_beside(Finding& finding, const Finding& known, const Facets& excluded) {
+  finding.signature = signature_outside(finding.signature, excluded);
+  finding.id = id_of(finding.signature);
+  finding.essentials.extent.beside = known.title;
+  if (finding.title == known.title)
+    finding.title += " (" + join({excluded.begin(), excluded.end()}, ", ") + ")";
 }
 
 bool identifies_cause(const Symptom& symptom) {

@@ -21,6 +21,9 @@ bool is_alike(Symptom first, const Symptom& second);
 /// Whether a case with this symptom and these parts could be one more of the finding.
 bool may_share_cause(const Finding& known, const Symptom& symptom, const Essentials& parts);
 
+/// For a finding that has the id of a known one, and these facets outside its extent.
+void set_beside(Finding& finding, const Finding& known, const Facets& excluded);
+
 /// Gives the finding an id that no other case leads to.
 void set_apart(Finding& finding);
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "oracles/scrub.h"
+#include "program/text.h"
 #include "subjects/examination.h"
 #include "subjects/families.h"
 #include "support/text.h"
 #include "triage/cause.h"
+#include "triage/extent.h"
 
 namespace torchrift {
 namespace {
@@ -44,33 +46,101 @@ class Inquiry {
         known_(known),
         hooks_(hooks) {}
 
-  TriageResult run(const SubjectPtr& program) {
+  TriageResult run(SubjectPtr program) {
     worker_.replace_child();
     if (join_known(program)) return result_;
+    program = beyond_known(std::move(program));
     if (!shows_symptom(program)) return unconfirmed("it does not repeat in a new fork");
     result_.lines_before = count_nonblank_lines(result_.finding.reproducer);
 
     const reducer::Reduction<SubjectPtr> reduction = program->reduce(
-        {.is_interesting = [this](const SubjectPtr& candidate) { return shows_symptom(candidate); },
+        {.is_interesting =
+             [this](const SubjectPtr& candidate) {
+               return !falls_into_a_known(*candidate) && shows_symptom(candidate);
+             },
          .should_stop = hooks_.should_stop,
          .on_progress =
              [this](const SubjectPtr& smaller) { hooks_.on_progress(smaller->text()); }});
     result_.queries = reduction.queries;
     result_.outcome = reduction.is_complete ? Outcome::Reduced : Outcome::Paused;
     if (!reduction.is_complete || join_known(reduction.program)) return result_;
-    if (std::ranges::count(known_, result_.finding.id, &Finding::id) > 0) return result_;
+    if (has_known_id(*reduction.program)) return result_;
 
     result_.nominal_seconds += kNominalScriptSeconds;
     if (!shows(worker_.run_script(result_.finding.reproducer), symptom_,
                result_.observed.other.failure))
       return unconfirmed("its reproducer does not fail alike in a fresh process");
+    if (!is_silent(symptom_.kind)) hooks_.require_working(route_);
     try_other_stages(*reduction.program);
+    Extent& extent = result_.finding.essentials.extent;
+    const std::string beside = extent.beside;
+    extent = measured(*reduction.program, result_.finding);
+    extent.beside = beside;
     return result_;
   }
 
  private:
+  Extent measured(const Subject& reduced, const Finding& finding) {
+    MeasuredExtent result = measure_extent(worker_, reduced, finding);
+    result_.nominal_seconds += result.nominal_seconds;
+    return std::move(result.extent);
+  }
+
+  /// A finding from before there were extents gets its own when it is first needed.
+  void give_an_extent(Finding& finding) {
+    if (finding.essentials.extent.is_measured || finding.essentials.operators.empty()) return;
+    try {
+      finding.essentials.extent = result_.extents[finding.id] =
+          measured(*parse_subject(finding.reduced), finding);
+    } catch (const ParseError&) {  // NOLINT(bugprone-empty-catch): it keeps taking all its cases
+    }
+  }
+
+  /// Whether the program has a known finding's symptom and parts, wherever they lie.
+  bool resembles(const Essentials& parts, Finding& finding) {
+    if (!may_share_cause(finding, symptom_, parts)) return false;
+    if (!identifies_cause(symptom_)) give_an_extent(finding);
+    return true;
+  }
+
+  /// For a case that has a known finding's operators outside its extent: reduction must not lead
+  /// back into that, as it would by choosing the plainest dtype.
+  SubjectPtr beyond_known(SubjectPtr program) {
+    for (Finding& finding : known_) {
+      if (!resembles(program->essentials(), finding) ||
+          finding.essentials.extent.excluded(program->facets(finding.essentials)).empty())
+        continue;
+      if (program->lies_in(finding.essentials)) {
+        const SubjectPtr rest = program->without(finding.essentials);
+        if (!rest || rest->lies_in(finding.essentials) || !shows_symptom(rest)) continue;
+        program = rest;
+      }
+      outside_.push_back(&finding);
+    }
+    return program;
+  }
+
+  [[nodiscard]] bool falls_into_a_known(const Subject& program) const {
+    return std::ranges::any_of(outside_, [&](const Finding* finding) {
+      return has_all(program.essentials(), finding->essentials) &&
+             program.lies_in(finding->essentials);
+    });
+  }
+
+  /// A program outside the extent of the finding with its id gets another.
+  bool has_known_id(const Subject& reduced) {
+    while (true) {
+      const auto known = std::ranges::find(known_, result_.finding.id, &Finding::id);
+      if (known == known_.end()) return false;
+      if (identifies_cause(symptom_) || reduced.lies_in(known->essentials)) return true;
+      set_beside(result_.finding, *known,
+                 known->essentials.extent.excluded(reduced.facets(known->essentials)));
+    }
+  }
+
   /// For the finding's ablation. A route that generates code takes part only when it is implicated.
   void try_other_stages(const Subject& program) {
+    if (route_.name == kEagerStage) return;
     const auto examination = program.examination(worker_);
     auto& stages = result_.finding.stages;
     for (const Route& route : routes()) {
@@ -101,16 +171,18 @@ class Inquiry {
     result_.finding.step = verdict.evidence.step;
     result_.finding.expression = verdict.evidence.name;
     result_.finding.reduced = program->text();
-    result_.finding.reproducer = program->reproducer(route_, verdict);
+    result_.finding.reproducer = route_.name == kEagerStage ? examination->eager_reproducer(verdict)
+                                                            : program->reproducer(route_, verdict);
     result_.observed = examination->trial().examine(route_).observed;
     return true;
   }
 
   bool join_known(const SubjectPtr& program) {
     const Essentials parts = program->essentials();
-    const auto cause = std::ranges::find_if(known_, [&](const Finding& finding) {
-      return may_share_cause(finding, symptom_, parts) &&
-             (identifies_cause(symptom_) || passes_without(program, finding.essentials));
+    const auto cause = std::ranges::find_if(known_, [&](Finding& finding) {
+      return resembles(parts, finding) &&
+             (identifies_cause(symptom_) || (program->lies_in(finding.essentials) &&
+                                             passes_without(program, finding.essentials)));
     });
     if (cause == known_.end()) return false;
     result_.outcome = Outcome::Duplicate;
@@ -136,7 +208,8 @@ class Inquiry {
   Worker& worker_;
   Symptom symptom_;
   const Route& route_;
-  const std::vector<Finding>& known_;
+  std::vector<Finding> known_;
+  std::vector<const Finding*> outside_;
   const TriageHooks& hooks_;
   TriageResult result_;
 };

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "corpus/records.h"
 #include "executors/worker_client.h"
+#include "routes/routes.h"
 
 namespace torchrift {
 
@@ -25,10 +27,14 @@ struct TriageResult {
   size_t lines_before = 0;
   int64_t queries = 0;
   double nominal_seconds = 0;
+  /// By id, those that known findings lacked.
+  std::map<std::string, Extent> extents;
 };
 
 struct TriageHooks {
   std::function<bool()> should_stop = [] { return false; };
+  /// Called before an error is filed, with its route. It throws when the machine is at fault.
+  std::function<void(const Route&)> require_working = [](const Route&) {};
   /// Gets the text of each smaller program.
   std::function<void(const std::string&)> on_progress = [](const std::string&) {};
 };

@@ -153,7 +153,8 @@ std::string checked_value(const Check& check) {
 
 Lines comparison(const std::string& eager, const Lines& between, const std::string& compiled,
                  const Check& check) {
-  const auto around = [&](const Lines& before, const Lines& after) {
+  const auto around = [&](Lines before, const Lines& after) {
+    if (check.is_eager_only) before.erase(before.begin());
     return concatenated({before, between, after});
   };
   switch (check.aspect) {

@@ -43,6 +43,8 @@ struct Check {
   /// To raise alike, the type need not match.
   bool any_exception = false;
   int64_t limit = 0;
+  /// It is eager that crashes, hangs or raises.
+  bool is_eager_only = false;
 };
 
 /// What `run` returns for a check; empty when it only has to run.

@@ -12,6 +12,7 @@
 #include "program/operator.h"
 #include "reducer/stand_ins.h"
 #include "subjects/essentials.h"
+#include "subjects/programs/variants.h"
 #include "support/text.h"
 
 namespace torchrift {
@@ -94,11 +95,16 @@ void cut_out(Program& edited, const Program& program, const Statement& statement
   }
 }
 
-void remove_operators(Program& edited, const Program& program,
-                      const std::vector<std::string>& operators) {
+bool is_inside(const Program& program, const Statement& statement, const std::string& essential,
+               const Extent& extent) {
+  return covers(token_of(statement), essential) &&
+         (extent.passes.empty() || extent.excluded(facets_of(program, statement)).empty());
+}
+
+void remove_operators(Program& edited, const Program& program, const Essentials& essentials) {
   for (const Statement& statement : program.body) {
-    if (std::ranges::none_of(operators, [&](const std::string& essential) {
-          return covers(token_of(statement), essential);
+    if (std::ranges::none_of(essentials.operators, [&](const std::string& essential) {
+          return is_inside(program, statement, essential, essentials.extent);
         }))
       continue;
     if (statement.writes()) {
@@ -143,6 +149,24 @@ Essentials essentials_of(const Program& program) {
   return {{operators.begin(), operators.end()}, traits};
 }
 
+Facets facets_of(const Program& program, const Essentials& essentials) {
+  Facets facets;
+  for (const Statement& statement : program.body) {
+    for (const std::string& essential : essentials.operators) {
+      if (covers(token_of(statement), essential)) facets.merge(facets_of(program, statement));
+    }
+  }
+  return facets;
+}
+
+bool lies_in(const Program& program, const Essentials& essentials) {
+  return std::ranges::all_of(essentials.operators, [&](const std::string& essential) {
+    return std::ranges::any_of(program.body, [&](const Statement& statement) {
+      return is_inside(program, statement, essential, essentials.extent);
+    });
+  });
+}
+
 std::vector<std::string> notable_dtypes(const Program& program) {
   std::set<DType> dtypes;
   for (const ValueId parameter : program.parameters())
@@ -166,7 +190,7 @@ std::optional<Program> without_essentials(const Program& program, const Essentia
   } else if (essentials.operators.empty()) {
     remove_trait(edited, program, essentials);
   } else {
-    remove_operators(edited, program, essentials.operators);
+    remove_operators(edited, program, essentials);
   }
   if (edited == program) return std::nullopt;
   remove_dead_code(edited);

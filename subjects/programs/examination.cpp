@@ -7,6 +7,7 @@
 #include "program/operator.h"
 #include "program/options.h"
 #include "routes/kernel.h"
+#include "subjects/programs/checks.h"
 #include "subjects/programs/passage.h"
 
 namespace torchrift {
@@ -42,6 +43,12 @@ Verdict ProgramExamination::second_opinion() {
   if (eager().outcome == Outcome::Raised) return Verdict::pass();
   return Verdict::fail({.kind = Kind::Exception},
                        {.detail = "eager accepts a program that is wrong on purpose"});
+}
+
+std::string ProgramExamination::eager_reproducer(const Verdict& verdict) const {
+  python::Check check = check_for(verdict);
+  check.is_eager_only = true;
+  return python::reproducer(program_, {}, check);
 }
 
 const Passage& ProgramExamination::passage_on(const Route& route) {

@@ -16,6 +16,7 @@ class ProgramExamination : public Examination {
       : Examination(worker), program_(std::move(program)) {}
 
   Verdict second_opinion() override;
+  [[nodiscard]] std::string eager_reproducer(const Verdict& verdict) const override;
 
   std::optional<Verdict> declined_by(const Route& route) override;
   Terms terms(const Route& route) override { return route.terms(program_.options); }

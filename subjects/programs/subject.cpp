@@ -15,6 +15,7 @@
 #include "subjects/programs/examination.h"
 #include "subjects/programs/features.h"
 #include "subjects/programs/passage.h"
+#include "subjects/programs/variants.h"
 
 namespace torchrift {
 namespace {
@@ -135,6 +136,22 @@ class ProgramSubject : public Subject {
   [[nodiscard]] Essentials essentials() const override { return essentials_of(program_); }
   [[nodiscard]] std::vector<std::string> circumstances() const override {
     return notable_dtypes(program_);
+  }
+
+  [[nodiscard]] Facets facets(const Essentials& essentials) const override {
+    return facets_of(program_, essentials);
+  }
+
+  [[nodiscard]] std::vector<SubjectPtr> variants(const Essentials& essentials,
+                                                 bool are_cheap) const override {
+    std::vector<SubjectPtr> all;
+    for (Program& variant : variants_of(program_, essentials.operators, are_cheap))
+      all.push_back(subject_of(std::move(variant)));
+    return all;
+  }
+
+  [[nodiscard]] bool lies_in(const Essentials& essentials) const override {
+    return torchrift::lies_in(program_, essentials);
   }
 
   [[nodiscard]] SubjectPtr without(const Essentials& essentials) const override {

@@ -82,7 +82,7 @@ TEST_F(History, APendingCaseThatWasFinishedElsewhereIsFinishedHere) {
   here.add_case(night(here, "1"), {}, std::nullopt);
   Store there = open("b");
   merge(there, folder.path() / "a");
-  there.add_finding(there.pending_cases(1).at(0).id, {.id = "abc"}, {});
+  there.add_finding(there.pending_cases().at(0).id, {.id = "abc"}, {});
   merge(here, folder.path() / "b");
   EXPECT_EQ(here.pending_count(), 0);
   EXPECT_EQ(here.finding("abc").count, 1);

@@ -14,12 +14,13 @@ namespace {
 class LedgerTest : public ::testing::Test {
  protected:
   Ledger open_ledger() {
-    return {store, target, store.begin_campaign("fuzz", target, {}), summary,
-            [this](const Finding& finding) {
-              EXPECT_EQ(store.finding(finding.id).id, finding.id)
-                  << "announced before it was stored";
-              ++announced;
-            }};
+    Ledger ledger{
+        store, store.begin_campaign("fuzz", target, {}), summary, [this](const Finding& finding) {
+          EXPECT_EQ(store.finding(finding.id).id, finding.id) << "announced before it was stored";
+          ++announced;
+        }};
+    ledger.take_over([](const Case&) { return true; });
+    return ledger;
   }
 
   static Case case_with(const Symptom& symptom) {

@@ -74,21 +74,5 @@ TEST(Mix, FansThatAreDrawnTowardTheNewReachMoreOperators) {
   EXPECT_GT(operators_reached(true), 1.3 * operators_reached(false));
 }
 
-TEST(Steering, MostlyTakesOutAKnownCauseAndNothingElse) {
-  const SubjectPtr program =
-      subject_of(valid("v0: float32[4] = arange()",
-                       "v1: bool = sin(v0) v2: bool = cos(v1) v3: bool = exp(v2) return(v3)"));
-  Rng rng(1);
-  int whole = 0;
-  for (int i = 0; i < 100; ++i) {
-    const std::set<Part> parts =
-        steered_away(program, {{{"cos"}}, {{"exp"}, {Trait::Autograd}}}, rng)->parts();
-    whole += parts.contains({"operator", "cos"}) ? 1 : 0;
-    EXPECT_TRUE(parts.contains({"operator", "sin"}) && parts.contains({"operator", "exp"}));
-  }
-  EXPECT_GT(whole, 3);
-  EXPECT_LT(whole, 30);
-}
-
 }  // namespace
 }  // namespace torchrift::test

@@ -66,6 +66,23 @@ def test_what_cannot_be_judged_is_a_skip():
         api.compare(abs, x, routes=["gpu"])
 
 
+def test_a_comparison_in_which_no_route_ran_is_not_true():
+    model, x = torch.nn.LSTM(3, 2), torch.ones(2, 1, 3)
+    result = api.compare(model, x, routes="aot")
+    assert (bool(result), result.stage, result.routes["aot"].ran) == (False, None, False)
+    with pytest.raises(AssertionError, match="no route ran"):
+        api.assert_consistent(model, x, routes="aot")
+
+
+def test_an_internal_assert_of_export_is_no_skip(monkeypatch):
+    def export(*args, **kwargs):
+        raise AssertionError("a node has lost its metadata")
+
+    monkeypatch.setattr(torch.export, "export", export)
+    with pytest.raises(AssertionError, match="export differs from eager"):
+        api.assert_consistent(torch.nn.Tanh(), torch.ones(2), routes="export")
+
+
 def test_the_module_needs_no_torch():
     code = "import torchrift; print('libtorch' in open('/proc/self/maps').read())"
     environment = {**os.environ, "PYTHONPATH": str(PACKAGE.parent)}

@@ -20,3 +20,10 @@ def flip(x, dims):
 
 def shifted_backend(graph, _):
     return lambda *inputs: [t + 1 if t.is_floating_point() else t for t in graph(*inputs)]
+
+
+def sub(x, *args, **kwargs):
+    """FAULT lists the dtypes for which it is wrong."""
+    out = torch.sub(x, *args, **kwargs)
+    is_wrong = str(getattr(x, "dtype", "")) in os.environ.get("FAULT", "").split()
+    return out + 1 if is_wrong else out

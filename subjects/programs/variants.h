@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "corpus/extent.h"
+#include "program/program.h"
+
+namespace torchrift {
+
+/// Its dtype, its form, and each word or flag among its arguments.
+Facets facets_of(const Program& program, const Statement& statement);
+
+/// Valid programs in which the statements of these operators differ in one such way. Without
+/// `every_dtype`, one dtype stands for each class.
+std::vector<Program> variants_of(const Program& program, const std::vector<std::string>& operators,
+                                 bool every_dtype);
+
+}  // namespace torchrift
