@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 namespace torchrift {
@@ -14,6 +15,14 @@ struct Target {
   bool has_line_coverage = false;
   /// Empty without Pyro.
   std::string pyro_version;
+  /// Whether it has each of those in runtime/torchrift_runtime/target.py. The database keeps none.
+  std::map<std::string, bool> capabilities;
+
+  /// What has not been probed counts as there.
+  [[nodiscard]] bool lacks(const std::string& capability) const {
+    const auto probed = capabilities.find(capability);
+    return probed != capabilities.end() && !probed->second;
+  }
 };
 
 }  // namespace torchrift

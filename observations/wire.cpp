@@ -176,12 +176,14 @@ void to_json(Json& json, const Target& target) {
           {"torch_version", target.torch_version},
           {"compiler", target.compiler},
           {"has_line_coverage", target.has_line_coverage},
-          {"pyro_version", target.pyro_version}};
+          {"pyro_version", target.pyro_version},
+          {"capabilities", target.capabilities}};
 }
 
 void from_json(const Json& json, Target& target) {
   target = {json.value("python", ""), json.at("python_version"),    json.at("torch_version"),
             json.at("compiler"),      json.at("has_line_coverage"), json.at("pyro_version")};
+  if (json.contains("capabilities")) json.at("capabilities").get_to(target.capabilities);
 }
 
 void to_json(Json& json, const Symptom& symptom) {

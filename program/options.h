@@ -10,8 +10,6 @@ struct Option {
   std::string_view name;
   /// How often a generated program has it.
   double chance;
-  /// The first PyTorch 2.x in which it works.
-  int since = 0;
   /// For an option of Inductor, its entries in `options={...}`.
   std::string_view settings;
 };
@@ -20,24 +18,24 @@ inline constexpr auto kOptions = std::to_array<Option>({
     // torch.compile; `dynamic` is also for export.
     {"dynamic", 0.22},
     {"fullgraph", 0.07},
-    {"mark_dynamic", 0.06, 1},
-    {"compile_method", 0.1, 1},
+    {"mark_dynamic", 0.06},
+    {"compile_method", 0.1},
     // `model = torch.compile(model)`: the scenario reads and sets state through the wrapper.
     {"as_model", 0.35},
     // Inductor.
-    {"cpp_wrapper", 0.015, 1, R"("cpp_wrapper": True)"},
-    {"freezing", 0.06, 1, R"("freezing": True)"},
-    {"aggressive_fusion", 0.03, 1, R"("aggressive_fusion": True)"},
-    {"forced_layouts", 0.03, 3, R"("force_layout_optimization": True)"},
-    {"memory_planning", 0.03, 3, R"("memory_planning": True)"},
-    {"no_unrolling", 0.1, 1, R"("unroll_reductions_threshold": 1)"},
-    {"no_tiling_heuristics", 0.08, 5, R"("cpp.enable_tiling_heuristics": False)"},
+    {"cpp_wrapper", 0.015, R"("cpp_wrapper": True)"},
+    {"freezing", 0.06, R"("freezing": True)"},
+    {"aggressive_fusion", 0.03, R"("aggressive_fusion": True)"},
+    {"forced_layouts", 0.03, R"("force_layout_optimization": True)"},
+    {"memory_planning", 0.03, R"("memory_planning": True)"},
+    {"no_unrolling", 0.1, R"("unroll_reductions_threshold": 1)"},
+    {"no_tiling_heuristics", 0.08, R"("cpp.enable_tiling_heuristics": False)"},
     // Some faults are errors of one C++ compiler only.
     {"stock_toolchain", 0.04},
     // The GPU. `--device cuda` asks for these.
     {"cuda", 0},
-    {"reduce_overhead", 0, 1, R"("triton.cudagraphs": True)"},
-    {"max_autotune", 0, 1, R"("max_autotune": True)"},
+    {"reduce_overhead", 0, R"("triton.cudagraphs": True)"},
+    {"max_autotune", 0, R"("max_autotune": True)"},
     // inference
     {"inference_mode", 0.6},
     {"uncompiled", 0.15},

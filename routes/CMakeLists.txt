@@ -1,5 +1,5 @@
 torchrift_library(routes
   SOURCES
-    compile.cpp copy.cpp export.cpp flow_routes.cpp kernel.cpp pyro_routes.cpp routes.cpp
-    spelling.cpp tracing.cpp
+    capabilities.cpp compile.cpp copy.cpp export.cpp flow_routes.cpp kernel.cpp pyro_routes.cpp
+    routes.cpp spelling.cpp tracing.cpp
   USES oracles program)

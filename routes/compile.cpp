@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "program/options.h"
+#include "routes/capabilities.h"
 #include "routes/routes.h"
 #include "routes/spelling.h"
 #include "support/text.h"
@@ -23,8 +24,21 @@ Terms compile_terms(const std::set<std::string>& options) {
     terms.demands.insert(Demand::WholeGraph);
   }
   if (options.contains("reduce_overhead")) terms.demands.insert(Demand::CudaGraphs);
-  if (options.contains("mark_dynamic")) terms.demands.insert(Demand::MarkedSizes);
+  if (options.contains("mark_dynamic")) {
+    terms.demands.insert(Demand::MarkedSizes);
+    terms.needs.emplace_back("torch._dynamo.mark_dynamic");
+  }
+  if (options.contains("compile_method")) terms.needs.emplace_back("torch.nn.Module.compile");
   return terms;
+}
+
+python::Lines chosen_settings(const std::set<std::string>& options) {
+  python::Lines chosen;
+  for (const Option& option : kOptions) {
+    if (!option.settings.empty() && options.contains(std::string(option.name)))
+      chosen.emplace_back(option.settings);
+  }
+  return chosen;
 }
 
 Compilation spell_compile(const Harness& harness, const std::string& backend) {
@@ -37,12 +51,7 @@ Compilation spell_compile(const Harness& harness, const std::string& backend) {
   for (const char* flag : {"dynamic", "fullgraph"}) {
     if (harness.has(flag)) arguments.push_back(fmt::format("{}=True", flag));
   }
-  python::Lines chosen;
-  for (const Option& option : kOptions) {
-    if (!option.settings.empty() && harness.options.contains(std::string(option.name)))
-      chosen.emplace_back(option.settings);
-  }
-  if (const std::string settings = inductor_settings(harness, chosen);
+  if (const std::string settings = inductor_settings(harness, chosen_settings(harness.options));
       backend.empty() && !settings.empty())
     arguments.push_back("options=" + settings);
 
@@ -89,10 +98,13 @@ Route compile_route(std::string name, const std::string& backend,
           .terms =
               [=](const std::set<std::string>& options) {
                 Terms terms = compile_terms(options);
+                if (!is_inductor) return terms;
+                for (const std::string& setting : chosen_settings(options))
+                  terms.needs.push_back(inductor_capability(setting));
                 // Generated code has one error for all that it checks.
-                terms.keeps_exception_types &= !is_inductor;
+                terms.keeps_exception_types = false;
                 // Freezing makes constants of the weights, and works only without autograd.
-                if (is_inductor && options.contains("freezing"))
+                if (options.contains("freezing"))
                   terms.keeps_autograd = terms.follows_state = terms.keeps_aliasing = false;
                 return terms;
               },

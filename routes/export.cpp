@@ -13,15 +13,17 @@ using python::Compilation;
 using python::Harness;
 
 Terms export_terms(const std::set<std::string>& options) {
-  return {.reach = Reach::Trace,
-          .needs_module = true,
-          .keeps_autograd = false,
-          .keeps_aliasing = false,
-          .keeps_exception_types = false,
-          .follows_state = false,
-          .takes_other_shapes = options.contains("dynamic"),
-          .takes_other_arguments = false,
-          .demands = {Demand::Export}};
+  Terms terms{.reach = Reach::Trace,
+              .needs_module = true,
+              .keeps_autograd = false,
+              .keeps_aliasing = false,
+              .keeps_exception_types = false,
+              .follows_state = false,
+              .takes_other_shapes = options.contains("dynamic"),
+              .takes_other_arguments = false,
+              .demands = {Demand::Export}};
+  if (options.contains("dynamic")) terms.needs.emplace_back("torch.export.Dim.AUTO");
+  return terms;
 }
 
 /// Defines `exported`.
@@ -44,7 +46,7 @@ Route export_route() {
   return {.name = "export",
           .builds_on = {"aot"},
           .nominal_seconds = 0.2,
-          .needs = "torch.export.exported_program",
+          .needs = "torch.export.export(model, args, strict=...)",
           .period = 3,
           .in_scripts = {.order = 3},
           .terms = export_terms,
@@ -65,7 +67,7 @@ Route aoti_route() {
   return {.name = "aoti",
           .builds_on = {"export", "inductor"},
           .nominal_seconds = 12,
-          .needs = "torch._inductor.package",
+          .needs = "torch._inductor.aoti_compile_and_package(program, inductor_configs=...)",
           .generates_code = true,
           .period = 32,
           .in_scripts = {.order = 8, .lowers_to = "export"},

@@ -30,6 +30,8 @@ struct Terms {
   bool needs_a_graph = false;
   /// What it asks of PyTorch that may be declined.
   Demands demands;
+  /// What its spelling uses that an older target may lack: see routes/capabilities.h.
+  std::vector<std::string> needs;
 };
 
 /// One way to run a program, to be compared with eager.
@@ -39,7 +41,7 @@ struct Route {
   std::vector<std::string> builds_on;
   /// What a schedule by counts charges for a run.
   double nominal_seconds = 0.1;
-  /// A Python module that the target must have; empty for none.
+  /// A Python module or a capability that the target must have; empty for none.
   std::string needs;
   /// The one family that it is for, which spells it. Empty for a route that runs any `Program`.
   std::string family;

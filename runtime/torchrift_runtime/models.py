@@ -11,6 +11,7 @@ from typing import Any
 import torch
 import torch._dynamo
 
+from . import target
 from .frames import Message
 from .observing import compiler_state, failures
 from .observing.recorder import Function, Recorder, Step, Thing
@@ -65,6 +66,7 @@ class Model:
         return {
             "is_module": isinstance(self._model, torch.nn.Module),
             "arguments": [isinstance(value, torch.Tensor) for value in self._inputs],
+            "capabilities": target.capabilities(),
         }
 
     def run(self, request: Message) -> Message:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.metadata
 import importlib.util
+import inspect
 import os
+import pkgutil
 import platform
 import subprocess
 from typing import Any
@@ -13,6 +16,46 @@ import torch
 
 from .frames import Message
 from .modules import coverage
+
+_INDUCTOR_SETTINGS = (
+    "aggressive_fusion",
+    "cpp.enable_tiling_heuristics",
+    "cpp_wrapper",
+    "emulate_precision_casts",
+    "force_layout_optimization",
+    "freezing",
+    "max_autotune",
+    "memory_planning",
+    "triton.cudagraphs",
+    "unroll_reductions_threshold",
+)
+# What routes/ spells that an older PyTorch may lack: a name, or a call that it must accept.
+CAPABILITIES = (
+    "torch._dynamo.mark_dynamic",
+    "torch.nn.Module.compile",
+    "torch.export.export(model, args, strict=...)",
+    "torch.export.Dim.AUTO",
+    "torch._inductor.aoti_compile_and_package(program, inductor_configs=...)",
+    *(f"torch._inductor.config.{setting}" for setting in _INDUCTOR_SETTINGS),
+)
+
+
+def _probe(capability: str) -> bool:
+    name, _, arguments = capability.rstrip(")").partition("(")
+    try:
+        found = pkgutil.resolve_name(name)
+        if arguments:
+            words = arguments.split(", ")
+            keywords = {word.partition("=")[0]: ... for word in words if "=" in word}
+            inspect.signature(found).bind(*(word for word in words if "=" not in word), **keywords)
+    except (ImportError, AttributeError, TypeError):
+        return False
+    return True
+
+
+@functools.cache
+def capabilities() -> dict[str, bool]:
+    return {capability: _probe(capability) for capability in CAPABILITIES}
 
 
 def _compiler() -> str:
@@ -62,7 +105,13 @@ def describe(with_gpu: bool = False) -> Message:
         "pyro_version": _pyro_version(),
         "compiler": f"{_compiler()}; {_gpu()}" if with_gpu else _compiler(),
         "has_line_coverage": coverage.has_line_coverage,
+        "capabilities": capabilities(),
     }
+
+
+def has(need: str) -> bool:
+    """A capability or a module."""
+    return capabilities()[need] if need in CAPABILITIES else has_module(need)
 
 
 def has_module(name: str) -> bool:

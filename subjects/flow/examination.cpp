@@ -8,7 +8,7 @@
 
 #include "oracles/oracles.h"
 #include "program/flow/expressions.h"
-#include "subjects/programs/examination.h"
+#include "routes/capabilities.h"
 
 namespace torchrift::flow {
 namespace {
@@ -128,9 +128,8 @@ std::optional<Verdict> FlowExamination::declined_by(const Route& route) {
       return Verdict::not_tried(kIllConditioned);
     return std::nullopt;
   }
-  if (predates_an_option(target(), flow_.options))
-    return Verdict::not_tried("the target predates an option");
   const Passage passage(flow_, route);
+  if (auto unmet = unmet_need(target(), route, passage.terms)) return unmet;
   if (!passage.refusal.empty()) return Verdict::not_tried(passage.refusal);
   const Observation& plain = run_once(worker_module(passage.flow, {}));
   if (plain.outcome != Outcome::Returned) return Verdict::not_tried("eager rejects it");

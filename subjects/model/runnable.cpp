@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "observations/wire.h"
+#include "routes/capabilities.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "trial/instruments.h"
@@ -17,11 +18,16 @@ ModelRunnable::ModelRunnable(const Json& facts, Runner runner)
                .is_module = facts.at("is_module"),
                .options = {"inference_mode"},
                .is_users = true},
+      target_{.capabilities = facts.value("capabilities", std::map<std::string, bool>{})},
       runner_(std::move(runner)) {
   for (const Json& is_tensor : facts.at("arguments")) {
     harness_.arguments.push_back(
         {.name = fmt::format("x{}", harness_.arguments.size()), .is_tensor = is_tensor});
   }
+}
+
+std::optional<Verdict> ModelRunnable::declined_by(const Route& route) {
+  return unmet_need(target_, route, terms(route));
 }
 
 Terms ModelRunnable::terms(const Route& route) { return terms_for_users_code(route); }

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "observations/target.h"
 #include "program/python/harness.h"
 #include "support/channel.h"
 #include "support/files.h"
@@ -20,11 +21,13 @@ class ModelRunnable : public Runnable {
   /// `facts` is what that file tells of the model.
   ModelRunnable(const Json& facts, Runner runner);
 
+  std::optional<Verdict> declined_by(const Route& route) override;
   Terms terms(const Route& route) override;
   RunPtr run(const Route& route, const Request& request) override;
 
  private:
   python::Harness harness_;
+  Target target_;
   Runner runner_;
   TemporaryFolder folder_;
   /// By the request. Routes with the same terms share their references.

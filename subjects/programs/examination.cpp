@@ -5,7 +5,7 @@
 #include "executors/builtin/run.h"
 #include "oracles/oracles.h"
 #include "program/operator.h"
-#include "program/options.h"
+#include "routes/capabilities.h"
 #include "routes/kernel.h"
 #include "subjects/programs/checks.h"
 #include "subjects/programs/passage.h"
@@ -19,17 +19,7 @@ bool calls(const Program& program, const std::string& name) {
   });
 }
 
-int minor_version(const Target& target) {
-  return std::stoi(target.torch_version.substr(target.torch_version.find('.') + 1));
-}
-
 }  // namespace
-
-bool predates_an_option(const Target& target, const std::set<std::string>& options) {
-  return std::ranges::any_of(kOptions, [&](const Option& option) {
-    return options.contains(std::string(option.name)) && minor_version(target) < option.since;
-  });
-}
 
 std::string ProgramExamination::eager_module() const { return python::worker_module(program_, {}); }
 
@@ -56,8 +46,7 @@ const Passage& ProgramExamination::passage_on(const Route& route) {
 }
 
 std::optional<Verdict> ProgramExamination::declined_by(const Route& route) {
-  if (predates_an_option(target(), program_.options))
-    return Verdict::not_tried("the target predates an option");
+  if (auto unmet = unmet_need(target(), route, terms(route))) return unmet;
   if (const std::string replaced = replaced_operator(route);
       !replaced.empty() && !calls(program_, replaced))
     return Verdict::not_tried("the program does not call the kernel's operator");
@@ -76,9 +65,9 @@ RunPtr ProgramExamination::run(const Route& route, const Request& request) {
   const Program& program = passage.program();
   Observation seen;
   if (request.side == Side::Route) {
+    const bool emulates = request.variation.matches_eager && !target().lacks(kPrecisionCasts);
     seen = run_module(
-        python::worker_module(program, passage.compilation(request.variation.matches_eager)),
-        route.nominal_seconds,
+        python::worker_module(program, passage.compilation(emulates)), route.nominal_seconds,
         program.options.contains("stock_toolchain") ? Toolchain::Stock : Toolchain::Quick);
   } else if (request.side == Side::Reference || request.side == Side::Repetition) {
     const std::string module = python::worker_module(program, {});
@@ -89,6 +78,11 @@ RunPtr ProgramExamination::run(const Route& route, const Request& request) {
         program, request.side == Side::Probe ? std::optional(request.probe) : std::nullopt);
   }
   return run_of(passage.comparable(std::move(seen)));
+}
+
+Verdict ProgramExamination::restated(const Route& route, Verdict failure, size_t /*step*/) {
+  if (!uses_half_precision(passage_on(route).program())) return failure;
+  return unless_rounding_is_open(target(), route, std::move(failure));
 }
 
 }  // namespace torchrift

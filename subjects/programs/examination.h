@@ -6,9 +6,6 @@
 
 namespace torchrift {
 
-/// Whether one of these, from program/options.h, is newer than the target.
-bool predates_an_option(const Target& target, const std::set<std::string>& options);
-
 /// Compares each route with the target's eager run of the same program.
 class ProgramExamination : public Examination {
  public:
@@ -21,6 +18,7 @@ class ProgramExamination : public Examination {
   std::optional<Verdict> declined_by(const Route& route) override;
   Terms terms(const Route& route) override { return route.terms(program_.options); }
   RunPtr run(const Route& route, const Request& request) override;
+  Verdict restated(const Route& route, Verdict failure, size_t step) override;
 
  private:
   [[nodiscard]] std::string eager_module() const override;

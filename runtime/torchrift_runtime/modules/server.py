@@ -29,7 +29,7 @@ def _answer(request: Message) -> Message:
     if "list_operators" in request:
         return {"operators": target.compiler_operators()}
     if "find_module" in request:
-        return {"found": target.has_module(request["find_module"])}
+        return {"found": target.has(request["find_module"])}
     gc.enable()
     for module in request["warm_up"]:
         execute(module)
