@@ -4,8 +4,10 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 build=$root/build
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/torchrift
+
 # Named by content, so that checkouts share an environment and an edit makes a new one.
-prefix=$cache/env-$(sha256sum <"$root/environment.yml" | cut -c1-12)
+prefix_of() { echo "$cache/env-$(sha256sum <"$1" | cut -c1-12)"; }
+prefix=$(prefix_of "$root/environment.yml")
 
 fail() {
   echo "torchrift: $1" >&2
@@ -13,7 +15,7 @@ fail() {
 }
 
 create_environment() {
-  local create
+  local file=$1 prefix=$2 create
   if command -v micromamba >/dev/null; then
     create=(micromamba create --yes --override-channels --channel conda-forge)
   elif [[ -x ${MAMBA_EXE:-} ]]; then # micromamba's installer defines only a shell function
@@ -27,17 +29,20 @@ create_environment() {
   fi
   echo "torchrift: creating the environment in $prefix (once)" >&2
   rm -rf "$prefix"
-  "${create[@]}" --prefix "$prefix" --file "$root/environment.yml" >&2 </dev/null ||
+  "${create[@]}" --prefix "$prefix" --file "$file" >&2 </dev/null ||
     fail "${create[0]} could not create the environment; see its output above"
   touch "$prefix/.complete"
 }
 
+# Creates the environment of the given file, by default torchrift's own.
 ensure_environment() {
+  local file=${1:-$root/environment.yml} prefix
+  prefix=$(prefix_of "$file")
   [[ -e $prefix/.complete ]] && return
   mkdir -p "$cache" || fail "cannot create $cache; set XDG_CACHE_HOME to a writable folder"
   (
     flock 9
-    [[ -e $prefix/.complete ]] || create_environment
+    [[ -e $prefix/.complete ]] || create_environment "$file" "$prefix"
   ) 9>"$cache/env.lock" || exit
 }
 
