@@ -13,7 +13,8 @@ using enum Demand;
 
 struct Limit {
   Demand demand;
-  /// The exception's class, and a part of its message or traceback. An empty one matches all.
+  /// The exception's class, and a part of its message. An empty one matches all. A text without a
+  /// class may stand in the traceback instead, and so may a call, which ends in `(`.
   std::string_view type;
   std::string_view text;
   std::string_view reason;
@@ -62,7 +63,10 @@ constexpr auto kLimits = std::to_array<Limit>({
     {UsersExport, "", "which is not a known type", "export takes only registered containers"},
     {UsersExport, "", "Unsupported input type", "export takes only registered containers"},
     {UsersExport, "", "Mutating module attribute", "export does not keep Python's side effects"},
-    {UsersExport, "DataDependentOutputException", "", kDataDependent},
+    // Where Python asks for a value. An operator that does so inside is PyTorch's to mend.
+    {UsersExport, "DataDependentOutputException", "equal(", kDataDependent},
+    {UsersExport, "DataDependentOutputException", "allclose(", kDataDependent},
+    {UsersExport, "DataDependentOutputException", "_local_scalar_dense", kDataDependent},
     {UsersExport, "DynamicOutputShapeException", "", kDataDependent},
     {UsersExport, "UnsupportedOperatorException", "", kNeedsData},
     {UsersExport, "", "There was no fake impl registered", kNeedsData},
@@ -147,13 +151,17 @@ std::string spelling_of(std::string_view type) { return "." + std::string(type) 
 bool matches(const Limit& limit, const Failure& failure) {
   const bool is_internal = contains(failure.message, "INTERNAL ASSERT");
   if (failure.was_promised && limit.reason == kConstrained) return false;
-  if (is_internal && limit.demand == UsersTorchScript) return false;
+  // A refusal says what it refuses.
+  if ((is_internal || failure.message.empty()) && limit.demand == UsersTorchScript) return false;
+  // A user's operator needs a fake kernel from the user, and PyTorch's own from PyTorch.
+  if (limit.reason == kNeedsData && failure.message.starts_with("aten.")) return false;
   // An assertion that fails while a refusal is handled is no part of that refusal.
   const bool counts_causes = !is_internal && failure.type != "AssertionError";
   const bool has_type = limit.type.empty() ||
                         std::ranges::count(failure.caught_as, limit.type) > 0 ||
                         (counts_causes && contains(failure.traceback, spelling_of(limit.type)));
-  const bool may_be_a_place = limit.demand != Anything && limit.type.empty();
+  const bool may_be_a_place =
+      limit.demand != Anything && (limit.type.empty() || limit.text.ends_with('('));
   return has_type && (contains(failure.message, limit.text) ||
                       (may_be_a_place && contains(failure.traceback, limit.text)));
 }

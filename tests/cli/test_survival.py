@@ -183,7 +183,17 @@ def test_a_cluster_loses_only_the_shard_of_a_killed_worker(torchrift, tmp_path):
             read_until(worker.stderr, "Registered to")
         address = json.loads(file.read_text())["address"]
         with torchrift.start(
-            "fuzz", "--dask", address, "--time", "1h", "--round", "20s", "--json", *QUICK
+            "fuzz",
+            "--dask",
+            address,
+            "--time",
+            "1h",
+            "--round",
+            "20s",
+            "--seed",
+            1,
+            "--json",
+            *QUICK,
         ) as process:
             try:
                 assert "shards: 2" in read_until(process.stderr, "a round of")
@@ -201,7 +211,8 @@ def test_a_cluster_loses_only_the_shard_of_a_killed_worker(torchrift, tmp_path):
     wait_until(lambda: not processes_with(f"MARK={tmp_path}"))
     database = tmp_path / "torchrift.db"
     assert summary["restarts"] == 1
-    assert summary["discrepancies"] == select(database, "SELECT count(*) FROM cases")[0] > 0
+    stored = select(database, "SELECT count(*) FROM cases WHERE state != 'disputed'")[0]
+    assert summary["discrepancies"] == stored > 0
     assert select(database, "SELECT count(*) FROM campaigns") == [1]
     assert select(database, "SELECT count(*) FROM corpus")[0] >= summary["corpus"] > 0
     assert {row["status"] for row in torchrift.json("list")} <= {"new"}

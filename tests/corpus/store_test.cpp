@@ -67,8 +67,9 @@ TEST_F(StoreTest, KeepsTraitsByKeyWhetherItKnowsThemOrNot) {
   Store store = open();
   const int64_t campaign = store.begin_campaign("fuzz", store.target_id({}), {});
   store.add_finding(store.add_case(campaign, {}, std::nullopt), finding, {});
-  EXPECT_EQ(store.database().execAndGet("SELECT essentials FROM findings").getString(),
-            R"({"operators":["add"],"traits":["a later trait","an in-place write"]})");
+  EXPECT_EQ(
+      store.database().execAndGet("SELECT essentials FROM findings").getString(),
+      R"({"extent":null,"operators":["add"],"traits":["a later trait","an in-place write"]})");
   const Essentials read = store.finding("abc").essentials;
   EXPECT_EQ(read, finding.essentials);
   EXPECT_EQ(read.traits.at(0).words(), "a later trait");

@@ -58,7 +58,7 @@ def test_what_cannot_be_judged_is_a_skip():
     for function, route, reason in [
         (rounds_otherwise, "dynamo", "float64"),
         (lambda x: (calls.append(1), x + len(calls))[1], "dynamo", "two eager runs"),
-        (lambda x: x if x.sum() > 0 else -x, "fx", "cannot be captured"),
+        (lambda x: x if x.sum() > 0 else -x, "fx", "FX cannot trace"),
     ]:
         result = api.compare(function, x, routes=[route]).routes[route]
         assert (result.verdict, reason in result.detail) == ("skip", True), result

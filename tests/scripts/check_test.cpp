@@ -138,6 +138,41 @@ torch.jit.script(twice)(x)
   EXPECT_THAT(report.detail, HasSubstr("21 calls"));
 }
 
+TEST(Check, FollowsTorchScriptThroughAFileAndFreezing) {
+  const Report report = check(R"(import torch
+from torch import nn
+def twice(x):
+    return 2 * x
+def net():
+    return nn.Sequential(nn.Linear(2, 2), nn.BatchNorm1d(2))
+x = torch.rand(3, 2)
+for made in (torch.jit.script(net()), torch.jit.trace(net(), x), torch.jit.script(twice)):
+    made.save("made.pt")
+    loaded = torch.jit.load("made.pt")
+    loaded(x)
+    loaded.eval()(x)
+torch.jit.freeze(torch.jit.script(net()).eval())(x)
+)");
+  EXPECT_TRUE(says(report, "agree"));
+  EXPECT_THAT(report.detail, HasSubstr("7 calls"));
+}
+
+TEST(Check, ExportIsExcusedOnlyForDataThatTheScriptAsksFor) {
+  const auto exporting = [](const std::string& result) {
+    return check(R"(import torch
+@torch.library.custom_op("mine::twice", mutates_args=())
+def twice(x: torch.Tensor) -> torch.Tensor:
+    return 2 * x
+class Net(torch.nn.Module):
+    def forward(self, x):
+        return )" +
+                 result + "\ntorch.export.export(Net(), (torch.arange(2.0),))\n");
+  };
+  EXPECT_TRUE(says(exporting("x if torch.equal(x, -x) else -x"), "benign export"));
+  EXPECT_TRUE(says(exporting("twice(x)"), "benign export"));
+  EXPECT_TRUE(says(exporting("x.corrcoef()"), "discrepancy export"));
+}
+
 TEST(Check, WhatATraceCannotFollowIsBenign) {
   for (const std::string body :
        {"self.count += 1", "self.total.add_(1)", "x = x + torch.rand(1)"}) {

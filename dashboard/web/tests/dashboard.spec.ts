@@ -104,7 +104,9 @@ test("campaigns are compared, and coverage tells what was never run", async ({ p
   await expect(page.getByRole("region", { name: "Cases" })).toContainText("kernels:flip");
   await page.getByRole("main").getByRole("link", { name: "Coverage" }).click();
   await expect(page.getByRole("cell", { name: "flip", exact: true })).toBeVisible();
-  await expect(page.getByRole("region", { name: "Never exercised" })).toContainText("special_zeta");
+  const unused = page.getByRole("region", { name: "Never exercised" });
+  await expect(unused).toContainText(/ special_\w+,/);
+  await expect(unused).not.toContainText(" flip,");
 });
 
 test("no page is wider than a phone", async ({ page, folder }) => {

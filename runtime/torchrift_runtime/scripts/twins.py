@@ -104,7 +104,7 @@ def thing_of(stage: str, twin: Any, holder: Any, **more: Any) -> Thing:
     thing = Thing(stage, twin, state=object(), is_traced=True, **more)
     values.stand_ins[id(thing.state)] = holder, True
     keep_alive.append(thing.state)
-    if not recorder.enables(stage):
+    if not recorder.enables(stage) and "untraced_state" not in more:
         thing.untraced_state = lambda: _python_state(twin, stage)
     return thing
 
