@@ -26,7 +26,7 @@ from .shortcuts import take_shortcuts
 PR_SET_PDEATHSIG = 1
 POLL_SECONDS = 0.05
 # Compiler caches grow with every program.
-RUNS_PER_CHILD = 200
+RUNS_PER_CHILD = 100
 
 
 def run_requests(connection: socket.socket, toolchain: QuickToolchain | None) -> NoReturn:

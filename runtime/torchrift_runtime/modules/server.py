@@ -16,6 +16,8 @@ from .child import Child
 from .execute import execute
 from .kernels import quick_toolchain
 
+COMPILING = ("torch.compile", "torch.export")
+
 
 def _settle() -> None:
     """Children collect between runs only, so that no finalizer runs at a chance moment of one."""
@@ -56,15 +58,20 @@ def serve(descriptor: int) -> None:
         target.choose_gpu(settings["job"])
     connection.sendall(frames.encode(facts))
 
-    child = None
+    # What compiles has a child of its own, which stays warm when an eager run raises. A second
+    # process with CUDA would cost more than that saves.
+    children: dict[bool, Child] = {}
     while (request := frames.receive(connection)) is not None:
         if "module" not in request:
             connection.sendall(frames.encode(_answer(request)))
             continue
-        if child is not None and request["new_child"]:
-            child.stop()
+        while request["new_child"] and children:
+            children.popitem()[1].stop()
+        compiles = settings["forks"] and any(word in request["module"] for word in COMPILING)
+        child = children.get(compiles)
         if child is None or not child.is_alive:
             child = Child.forked(connection, toolchain) if settings["forks"] else Child.spawned()
+            children[compiles] = child
         os.ftruncate(1, 0)  # the log holds one run's output, however much a target prints
         reply = child.run(request, settings["seconds"], settings["memory_bytes"])
         connection.sendall(frames.encode(reply))
