@@ -133,6 +133,11 @@ bool rebuilds_arguments(const Step& step) {
   return change->what == Change::What::Strides || change->what == Change::What::DType;
 }
 
+DType converted(DType dtype) {
+  if (dtype < DType::Float32) return dtype;
+  return dtype == DType::Float32 ? DType::Float64 : DType::Float32;
+}
+
 void apply_step(const Step& step, std::vector<Input>& inputs) {
   for (Input& input : inputs) {
     if (assigned_input(step) != nullptr && *assigned_input(step) == input.id) {
@@ -145,8 +150,8 @@ void apply_step(const Step& step, std::vector<Input>& inputs) {
       input = resized(input, *resize);
     } else if (std::get<Change>(step).what == Change::What::Strides) {
       input.is_column_major = true;
-    } else if (input.type.dtype >= DType::Float32) {
-      input.type.dtype = input.type.dtype == DType::Float32 ? DType::Float64 : DType::Float32;
+    } else {
+      input.type.dtype = converted(input.type.dtype);
     }
   }
 }

@@ -22,6 +22,8 @@ Input with_shape(const Input& input, const Shape& shape);
 
 /// `input` with another dtype, its fill adapted to that.
 Input with_dtype(const Input& input, DType dtype);
+/// What a `convert()` step makes of an argument's dtype.
+DType converted(DType dtype);
 
 Input resized(const Input& input, const Resize& resize);
 

@@ -97,8 +97,12 @@ void cut_out(Program& edited, const Program& program, const Statement& statement
 
 bool is_inside(const Program& program, const Statement& statement, const std::string& essential,
                const Extent& extent) {
+  const auto fits = [&](bool is_converted) {
+    return extent.excluded(facets_of(program, statement, is_converted)).empty();
+  };
+  const bool converts = std::ranges::count(program.scenario, Step(Change{Change::What::DType})) > 0;
   return covers(token_of(statement), essential) &&
-         (extent.passes.empty() || extent.excluded(facets_of(program, statement)).empty());
+         (extent.passes.empty() || fits(false) || (converts && fits(true)));
 }
 
 void remove_operators(Program& edited, const Program& program, const Essentials& essentials) {

@@ -79,7 +79,7 @@ void add_other_choices(const Program& program, size_t index, std::vector<Program
 
 }  // namespace
 
-Facets facets_of(const Program& program, const Statement& statement) {
+Facets facets_of(const Program& program, const Statement& statement, bool is_converted) {
   constexpr std::array kForms{"plain", "in-place", "out"};
   Facets facets;
   const auto add = [&](std::string_view aspect, const auto& value) {
@@ -89,7 +89,8 @@ Facets facets_of(const Program& program, const Statement& statement) {
     if (const auto* word = argument.as<std::string>()) add(name, *word);
     if (const auto* flag = argument.as<bool>()) add(name, *flag);
   };
-  add("dtype", name_of(dtype_of(program, statement)));
+  const DType dtype = dtype_of(program, statement);
+  add("dtype", name_of(is_converted ? converted(dtype) : dtype));
   add("form", kForms.at(static_cast<size_t>(statement.form)));
   for (size_t i = 0; i < statement.arguments.size(); ++i)
     add_choice(fmt::format("argument{}", i), statement.arguments[i]);

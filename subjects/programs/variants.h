@@ -9,7 +9,8 @@
 namespace torchrift {
 
 /// Its dtype, its form, and each word or flag among its arguments.
-Facets facets_of(const Program& program, const Statement& statement);
+/// With `is_converted`, as they are once a `convert()` step has swapped float32 and float64.
+Facets facets_of(const Program& program, const Statement& statement, bool is_converted = false);
 
 /// Valid programs in which the statements of these operators differ in one such way. Without
 /// `every_dtype`, one dtype stands for each class.

@@ -52,6 +52,16 @@ TEST(Cause, ACaseMustHoldAllOfAFindingsParts) {
       may_share_cause(named(floored, wrong()), wrong(Kind::Gradient), essentials_of(floored)));
 }
 
+TEST(Cause, AProgramLiesInAnExtentWhenAnyOfItsCallsDoes) {
+  const Essentials known{.operators = {"neg"}, .extent = {.passes = {"neg dtype=float64"}}};
+  const auto lies_in_known = [&](const char* scenario) {
+    return lies_in(valid("v0: float64[2] = arange()", "v1: bool = neg(v0) return(v1)", scenario),
+                   known);
+  };
+  EXPECT_FALSE(lies_in_known("call()"));
+  EXPECT_TRUE(lies_in_known("call() convert() call()"));
+}
+
 TEST(Cause, TakingAnOperatorOutKeepsTheRestObserved) {
   const Program program =
       valid("v0: float32[6] = arange()",

@@ -32,7 +32,7 @@ TEST(Triage, FilesAFaultThatRecursInANewProcess) {
 }
 
 TEST(Triage, DoesNotFileAFaultThatOnlyAUsedProcessShows) {
-  shared_worker().run("import torch\ndef main(observe):\n    torch.poisoned = True\n");
+  shared_worker().run("import torch\ndef main(observe):\n    torch.poisoned = torch.compile\n");
   const TriageResult result = triage(shared_worker(), case_on("wrong_once_poisoned"), {});
   EXPECT_EQ(result.outcome, Outcome::Unconfirmed);
   EXPECT_THAT(result.reason, HasSubstr("new fork"));
