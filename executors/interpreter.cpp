@@ -35,23 +35,28 @@ fs::path runtime_folder() { return shared_folder() / "runtime"; }
 Command interpreter_command(const std::string& python, const std::string& script,
                             const Scratch& scratch) {
   const char* search_path = std::getenv("PATH");
-  return {.arguments = {python, script},
-          .environment = {
-              // Inductor takes the first g++ on the path, which should be the target's own.
-              {"PATH", fmt::format("{}:{}", fs::path(python).parent_path().string(),
-                                   search_path == nullptr ? "/usr/bin:/bin" : search_path)},
-              {"TMPDIR", scratch.path()},
-              // Its tracebacks are read, whatever FORCE_COLOR says.
-              {"PYTHON_COLORS", "0"},
-              // With a GPU in sight, DataParallel would move the model there.
-              {"CUDA_VISIBLE_DEVICES", ""},
-              {"TORCHINDUCTOR_CACHE_DIR", scratch.compile_cache()},
-              // A job is one core, and a process with a thread pool cannot fork.
-              {"OMP_NUM_THREADS", "1"},
-              {"MKL_NUM_THREADS", "1"},
-              {"OPENBLAS_NUM_THREADS", "1"},
-              {"TORCHINDUCTOR_COMPILE_THREADS", "1"},
-          }};
+  Command command{.arguments = {python, script},
+                  .environment = {
+                      // Inductor takes the first g++ on the path, which should be the target's own.
+                      {"PATH", fmt::format("{}:{}", fs::path(python).parent_path().string(),
+                                           search_path == nullptr ? "/usr/bin:/bin" : search_path)},
+                      {"TMPDIR", scratch.path()},
+                      // Its tracebacks are read, whatever FORCE_COLOR says.
+                      {"PYTHON_COLORS", "0"},
+                      // With a GPU in sight, DataParallel would move the model there.
+                      {"CUDA_VISIBLE_DEVICES", ""},
+                      {"TORCHINDUCTOR_CACHE_DIR", scratch.compile_cache()},
+                      // A job is one core, and a process with a thread pool cannot fork.
+                      {"OMP_NUM_THREADS", "1"},
+                      {"MKL_NUM_THREADS", "1"},
+                      {"OPENBLAS_NUM_THREADS", "1"},
+                      {"TORCHINDUCTOR_COMPILE_THREADS", "1"},
+                  }};
+  // Some of conda-forge's builds find their headers by this, and expect an activated environment.
+  if (const fs::path prefix = fs::path(python).parent_path().parent_path();
+      fs::exists(prefix / "conda-meta"))
+    command.environment["CONDA_PREFIX"] = prefix;
+  return command;
 }
 
 }  // namespace torchrift
