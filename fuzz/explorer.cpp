@@ -93,6 +93,12 @@ class Forms {
   std::map<std::string, Form> forms_;
 };
 
+/// As an older target does. That is not the error which a program was spoiled for.
+bool lacks_an_operator(const Failure& failure) {
+  return failure.type == "AttributeError" && (failure.message.starts_with("module 'torch") ||
+                                              failure.message.starts_with("'Tensor' object"));
+}
+
 bool shares_our_version(const Target& target) {
   return target.torch_version.substr(0, target.torch_version.find('+')) ==
          builtin::libtorch_version();
@@ -189,7 +195,8 @@ Examined Explorer::examine(const Subject& program) {
     return report;
   }
   const Observation& eager = examination.eager();
-  if (eager.outcome != Outcome::Returned && !program.is_wrong_on_purpose())
+  if (eager.outcome != Outcome::Returned &&
+      (!program.is_wrong_on_purpose() || lacks_an_operator(eager.failure)))
     report.invalid = fmt::format("{}: {}", eager.failure.type, scrub(eager.failure.message));
   if (shares_our_version(worker_.target())) {
     Verdict opinion = examination.second_opinion();

@@ -66,7 +66,7 @@ bool needs_untouched_elements(const Observation& eager, const Observation& other
 }
 
 Verdict judge(const Comparison& runs) {
-  const Verdict outcome = same_outcome(runs.eager, runs.other, runs.promises);
+  Verdict outcome = same_outcome(runs.eager, runs.other, runs.promises);
   if (runs.eager.outcome != Outcome::Returned) return outcome;
   Pairs pairs = pairs_of(runs.eager, runs.other);
   if (outcome.passed()) return same_values(pairs, runs);

@@ -206,7 +206,7 @@ class SideBySide {
   }
 
   /// Once the runs have parted with good reason, a call may be given other values in each.
-  [[nodiscard]] Verdict unless_inputs_differ(Verdict verdict, const RunStep& own,
+  [[nodiscard]] Verdict unless_inputs_differ(const Verdict& verdict, const RunStep& own,
                                              const RunStep& theirs) const {
     const bool is_moot = verdict.failed() && (has_parted_ || is_explained_) &&
                          own.inputs_digest != theirs.inputs_digest;

@@ -50,6 +50,15 @@ TEST_F(Exploring, AProgramThatMustRaiseTakesAotToo) {
   EXPECT_THAT(results_of(wrong), ElementsAre(::testing::Key("aot"), Pair("inductor", "pass")));
 }
 
+TEST_F(Exploring, AnOperatorThatTheTargetLacksIsNotTheErrorThatIsMeant) {
+  Program wrong = parsed("v0: float32[2] = arange()", "v1: bool = view(v0, [3]) return(v1)");
+  wrong.is_wrong = true;
+  shared_worker().run(
+      "import torch\ndef main(observe):\n"
+      "    torch.Tensor.view = lambda *_: torch.lacking_operator\n");
+  EXPECT_THAT(results_of(wrong), ::testing::IsEmpty());
+}
+
 TEST_F(Exploring, WhatEagerRejectsIsNotSoughtAgain) {
   const Program invalid =
       parsed("v0: float32[2] = arange()", "v1: bool = view(v0, [3]) return(v1)");

@@ -9,7 +9,7 @@
 namespace torchrift {
 namespace {
 
-Observation holding(std::vector<double> values, Role role = Role::Output) {
+Observation holding(const std::vector<double>& values, Role role = Role::Output) {
   return {.snapshots = {{.role = role,
                          .name = "t",
                          .dtype_name = "float32",

@@ -103,8 +103,7 @@ TEST(Calls, AreSeenHoweverTheyAreSpelled) {
            "torch.compile(net, backend=backend).forward(x)",
            "import copy\ncopy.deepcopy(torch.compile(net, backend=backend))(x)",
            "net.compile(backend=backend)\nnet(x)",
-           "torch.compile(lambda a: torch.from_numpy(a).tanh().numpy(), "
-           "backend=backend)(x.numpy())",
+           "torch.compile(lambda a: torch.tensor(a).tanh().numpy(), backend=backend)(x.numpy())",
        })
     EXPECT_TRUE(says(with_wrong_tanh(std::string(kNet) + call), "discrepancy backend value"))
         << call;

@@ -11,15 +11,16 @@ struct Source {
 };
 
 struct Data {
-  std::string python;
-  std::string text;
+  std::string_view python;
+  std::string_view text;
 };
 
-const Data kNormal{"torch.randn(8, generator=torch.manual_seed(1))", "float32[8] = normal(1)"};
-const Data kCounting{"torch.arange(4.0)", "float32[4] = arange()"};
-const Data kIntegers{"torch.arange(4)", "int64[4] = arange()"};
-const Data kLarge{"torch.randn(256, 512)", "float32[256, 512] = normal(1)"};
-const Data kWithGradient{kNormal.python + ".requires_grad_()", kNormal.text + " requires_grad"};
+constexpr Data kNormal{"torch.randn(8, generator=torch.manual_seed(1))", "float32[8] = normal(1)"};
+constexpr Data kCounting{"torch.arange(4.0)", "float32[4] = arange()"};
+constexpr Data kIntegers{"torch.arange(4)", "int64[4] = arange()"};
+constexpr Data kLarge{"torch.randn(256, 512)", "float32[256, 512] = normal(1)"};
+constexpr Data kWithGradient{"torch.randn(8, generator=torch.manual_seed(1)).requires_grad_()",
+                             "float32[8] = normal(1) requires_grad"};
 
 /// A function of one tensor. `statements` end in `v9`.
 Source function(const Data& x, const std::string& expression, const std::string& statements) {
