@@ -80,6 +80,8 @@ class Subject {
                                                          bool /*are_cheap*/) const {
     return {};
   }
+  /// The same program with ordinary random data in what needs a gradient. May be null.
+  [[nodiscard]] virtual SubjectPtr on_ordinary_data() const { return nullptr; }
   /// For a program that has a finding's parts: whether it has them inside the extent.
   [[nodiscard]] virtual bool lies_in(const Essentials&) const { return true; }
   /// The same program without a finding's essential part. Null when there is none to take out.

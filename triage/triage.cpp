@@ -53,18 +53,22 @@ class Inquiry {
     if (!shows_symptom(program)) return unconfirmed("it does not repeat in a new fork");
     result_.lines_before = count_nonblank_lines(result_.finding.reproducer);
 
-    const reducer::Reduction<SubjectPtr> reduction = program->reduce(
-        {.is_interesting =
-             [this](const SubjectPtr& candidate) {
-               return !falls_into_a_known(*candidate) && shows_symptom(candidate);
-             },
-         .should_stop = hooks_.should_stop,
-         .on_progress =
-             [this](const SubjectPtr& smaller) { hooks_.on_progress(smaller->text()); }});
+    const reducer::Reduction<SubjectPtr> reduction =
+        program->reduce({.is_interesting =
+                             [this](const SubjectPtr& candidate) {
+                               return !falls_into_a_known(*candidate) && shows_symptom(candidate);
+                             },
+                         .should_stop = hooks_.should_stop,
+                         .on_progress =
+                             [this](const SubjectPtr& smaller) {
+                               if (has_stored_symptom_) hooks_.on_progress(smaller->text());
+                             }});
     result_.queries = reduction.queries;
     result_.outcome = reduction.is_complete ? Outcome::Reduced : Outcome::Paused;
     if (!reduction.is_complete || join_known(reduction.program)) return result_;
     if (has_known_id(*reduction.program)) return result_;
+    if (SubjectPtr forward = with_a_wrong_forward(*reduction.program))
+      return run(std::move(forward));
 
     result_.nominal_seconds += kNominalScriptSeconds;
     if (!shows(worker_.run_script(result_.finding.reproducer), symptom_,
@@ -125,6 +129,23 @@ class Inquiry {
       return has_all(program.essentials(), finding->essentials) &&
              program.lies_in(finding->essentials);
     });
+  }
+
+  /// A wrong forward pass that its data hides, as zeros hide a factor, shows only in a gradient.
+  /// When other data reveals it, that becomes the symptom.
+  SubjectPtr with_a_wrong_forward(const Subject& reduced) {
+    SubjectPtr other = symptom_.kind == Kind::Gradient ? reduced.on_ordinary_data() : nullptr;
+    if (!other) return nullptr;
+    const auto examination = other->examination(worker_);
+    const Verdict& verdict = examination->on(route_);
+    result_.nominal_seconds += examination->nominal_seconds();
+    if (!verdict.failed() || verdict.symptom.kind != Kind::Value ||
+        &examination->trial().locate(route_) != &route_)
+      return nullptr;
+    symptom_ = verdict.symptom;
+    has_stored_symptom_ = false;
+    outside_.clear();
+    return other;
   }
 
   /// A program outside the extent of the finding with its id gets another.
@@ -207,6 +228,8 @@ class Inquiry {
 
   Worker& worker_;
   Symptom symptom_;
+  /// A paused case goes on from its saved program, which must show its saved symptom.
+  bool has_stored_symptom_ = true;
   const Route& route_;
   std::vector<Finding> known_;
   std::vector<const Finding*> outside_;

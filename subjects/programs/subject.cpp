@@ -150,6 +150,17 @@ class ProgramSubject : public Subject {
     return all;
   }
 
+  [[nodiscard]] SubjectPtr on_ordinary_data() const override {
+    Program other = program_;
+    int64_t seed = 0;
+    for (Input& input : other.inputs) {
+      if (!input.requires_grad) continue;
+      input.fill = Fill::Normal;
+      input.arguments = {++seed};
+    }
+    return subject_if(builtin::validated(std::move(other)));
+  }
+
   [[nodiscard]] bool lies_in(const Essentials& essentials) const override {
     return torchrift::lies_in(program_, essentials);
   }

@@ -32,6 +32,7 @@ extra_dimension = on_outputs(lambda out: out.unsqueeze(0))
 wider_dtype = on_outputs(lambda out: out.double())
 copies_outputs = on_outputs(lambda out: out.clone())
 detaches_outputs = on_outputs(lambda out: out.detach())
+doubles_outputs = on_outputs(lambda out: 2 * out)
 doubles_gradients = on_outputs(lambda out: 2 * out - out.detach())
 
 segfaults = at_run_time(lambda: os.kill(os.getpid(), signal.SIGSEGV))

@@ -31,6 +31,17 @@ TEST(Triage, FilesAFaultThatRecursInANewProcess) {
   EXPECT_THAT(result.finding.reproducer, HasSubstr(".backward()"));
 }
 
+TEST(Triage, FilesAWrongForwardPassAsSuchWhenOnlyAGradientShowedIt) {
+  const Case item =
+      case_on("doubles_outputs", valid("v0: float32[1] = arange() requires_grad",
+                                       "v1: bool = sin(v0) return(v1)", "call() backward()"));
+  ASSERT_EQ(item.symptom.kind, Kind::Gradient);
+  const TriageResult result = triage(shared_worker(), item, {});
+  EXPECT_EQ(result.outcome, Outcome::Reduced) << result.reason;
+  EXPECT_EQ(result.finding.symptom.kind, Kind::Value);
+  EXPECT_FALSE(result.finding.essentials.has(Trait::Autograd));
+}
+
 TEST(Triage, DoesNotFileAFaultThatOnlyAUsedProcessShows) {
   shared_worker().run("import torch\ndef main(observe):\n    torch.poisoned = torch.compile\n");
   const TriageResult result = triage(shared_worker(), case_on("wrong_once_poisoned"), {});
