@@ -55,10 +55,13 @@ int reduce_finding(const Options& options, Store& store, const std::string& id) 
     StatusLine status;
     int64_t queries = 0;
     result = torchrift::triage(
-        worker, {.symptom = finding.symptom, .reduced = finding.reduced}, {}, {.should_stop = [&] {
-          status.update(fmt::format("reducing {}: query {}", finding.id, ++queries));
-          return should_stop();
-        }});
+        worker, {.symptom = finding.symptom, .reduced = finding.reduced}, {},
+        {.should_stop =
+             [&] {
+               status.update(fmt::format("reducing {}: query {}", finding.id, ++queries));
+               return should_stop();
+             },
+         .keeps_symptom = true});
   }
   if (result.outcome == Outcome::Unconfirmed) {
     throw UserError(fmt::format("{} cannot be reduced under PyTorch {}: {}", finding.id,

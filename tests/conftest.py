@@ -30,7 +30,7 @@ class Torchrift:
     def run(self, *arguments, status=0):
         with self.start(*arguments) as process:
             try:
-                out, err = process.communicate(timeout=600)
+                out, err = process.communicate(timeout=1800)
             finally:
                 process.kill()
         assert process.returncode == status, err

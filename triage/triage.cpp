@@ -134,7 +134,8 @@ class Inquiry {
   /// A wrong forward pass that its data hides, as zeros hide a factor, shows only in a gradient.
   /// When other data reveals it, that becomes the symptom.
   SubjectPtr with_a_wrong_forward(const Subject& reduced) {
-    SubjectPtr other = symptom_.kind == Kind::Gradient ? reduced.on_ordinary_data() : nullptr;
+    if (symptom_.kind != Kind::Gradient || hooks_.keeps_symptom) return nullptr;
+    SubjectPtr other = reduced.on_ordinary_data();
     if (!other) return nullptr;
     const auto examination = other->examination(worker_);
     const Verdict& verdict = examination->on(route_);

@@ -37,6 +37,8 @@ struct TriageHooks {
   std::function<void(const Route&)> require_working = [](const Route&) {};
   /// Gets the text of each smaller program.
   std::function<void(const std::string&)> on_progress = [](const std::string&) {};
+  /// For a finding that is reduced again: its id stands for its symptom.
+  bool keeps_symptom = false;
 };
 
 /// Takes a case to its end: repeats it in a new fork, looks for its cause among `known`, reduces

@@ -40,6 +40,8 @@ TEST(Triage, FilesAWrongForwardPassAsSuchWhenOnlyAGradientShowedIt) {
   EXPECT_EQ(result.outcome, Outcome::Reduced) << result.reason;
   EXPECT_EQ(result.finding.symptom.kind, Kind::Value);
   EXPECT_FALSE(result.finding.essentials.has(Trait::Autograd));
+  EXPECT_EQ(triage(shared_worker(), item, {}, {.keeps_symptom = true}).finding.symptom.kind,
+            Kind::Gradient);
 }
 
 TEST(Triage, DoesNotFileAFaultThatOnlyAUsedProcessShows) {
