@@ -100,7 +100,9 @@ def month(options: argparse.Namespace, folder: Path) -> bool:
                 announced.setdefault(index, []).append(night)
         titles = [finding["title"] for finding in news]
         print(f"night {night}: {drawn[-1]} new programs, {summary['from_corpus']} stored; {titles}")
-        sys.stdout.flush()
+        work = {kind: round(seconds) for kind, seconds in summary["work"].items()}
+        counts = {key: summary[key] for key in ("discrepancies", "pending", "replayed")}
+        print(f"  seconds {work}, {counts}", flush=True)
     in_time = sum(
         nights[0] - index * NIGHTS_BETWEEN_FAULTS <= NIGHTS_TO_NOTICE
         for index, nights in announced.items()
