@@ -178,7 +178,9 @@ class SelfCheck {
     const ScriptRun& eager = runnable.eager(difference.variation);
     matches_eager_ = difference.variation.matches_eager;
     is_random_ = eager.ending.draws_random;
-    if (!is_silent(symptom_.kind)) return folded(module, {.assertion = kEqual, .catches = true});
+    // Eager goes first, since compiling turns some checks off for the whole process.
+    if (!is_silent(symptom_.kind))
+      return folded(module, {.assertion = "assert {1} == {0}", .catches = true});
     if (!difference.verdict.failed() || difference.step < 0) return std::nullopt;
     const RunStep& step = eager.steps[difference.step];
     const Node* statement = statement_at(module, step.line);

@@ -19,6 +19,16 @@ ReducedScript reduced(const std::string& script, int64_t most_queries = 1000) {
                 {.should_stop = [&](size_t, int64_t queries) { return queries >= most_queries; }});
 }
 
+TEST(ReduceScript, ShowsAnErrorThatCompilingTurnsOffForTheProcess) {
+  const ReducedScript result = reduced(R"(import torch
+def spread(scale):
+    return torch.distributions.Normal(0.0, scale).stddev
+torch.compile(spread, backend="eager")(-torch.ones(1))
+)",
+                                       0);
+  EXPECT_TRUE(result.is_confirmed) << result.reproducer;
+}
+
 TEST(ReduceScript, InlinesFunctionsClassesAndBlocks) {
   EXPECT_EQ(reduced(R"(
 import contextlib, math, torch
