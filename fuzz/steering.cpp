@@ -5,6 +5,7 @@
 #include "routes/routes.h"
 #include "subjects/essentials.h"
 #include "support/text.h"
+#include "triage/cause.h"
 
 namespace torchrift {
 namespace {
@@ -28,7 +29,7 @@ SubjectPtr steered_away(const Subject& program, const Route& route,
   if (causes.empty() || program.is_wrong_on_purpose() ||
       !Rng(stable_hash(program.text())).chance(kSteeredShare))
     return nullptr;
-  const Essentials parts = program.essentials();
+  const Essentials parts = all_parts_of(program);
   SubjectPtr steered;
   for (const Avoided& cause : causes) {
     if (!has_all(parts, cause.essentials) || !shows_on(cause, route)) continue;

@@ -113,6 +113,16 @@ Finding name_finding(const std::string& family, const Symptom& symptom,
   return finding;
 }
 
+Essentials all_parts_of(const Subject& program) {
+  Essentials parts = program.essentials();
+  for (const auto& [kind, name] : program.parts()) {
+    if (kind == "operator" && std::ranges::count(parts.operators, name) == 0)
+      parts.operators.push_back(name);
+  }
+  std::ranges::sort(parts.operators);
+  return parts;
+}
+
 bool is_alike(Symptom first, const Symptom& second) {
   if (kind_class(first.kind) == kind_class(second.kind)) first.kind = second.kind;
   return first == second;

@@ -27,4 +27,8 @@ void set_beside(Finding& finding, const Finding& known, const Facets& excluded);
 /// Gives the finding an id that no other case leads to.
 void set_apart(Finding& finding);
 
+/// A program's essentials, and the plain operators that those leave out as stand-ins: a finding
+/// may lie in one of them.
+Essentials all_parts_of(const Subject& program);
+
 }  // namespace torchrift

@@ -107,13 +107,20 @@ class Inquiry {
     return true;
   }
 
-  /// For a case that has a known finding's operators outside its extent: reduction must not lead
-  /// back into that, as it would by choosing the plainest dtype.
+  /// Whether a stand-in would give the symptom by a known fault of its own.
+  [[nodiscard]] bool spoils_a_stand_in(const Finding& known) const {
+    return known.symptom.kind == Kind::Value && is_alike(symptom_, known.symptom) &&
+           !known.essentials.extent.own.empty() && known.essentials.traits.empty();
+  }
+
+  /// Reduction must not lead a case into a known finding that it does not need, as it would by
+  /// choosing the plainest dtype or operator.
   SubjectPtr beyond_known(SubjectPtr program) {
     for (Finding& finding : known_) {
-      if (!resembles(program->essentials(), finding) ||
-          finding.essentials.extent.excluded(program->facets(finding.essentials)).empty())
-        continue;
+      const bool lies_beside =
+          resembles(all_parts_of(*program), finding) &&
+          !finding.essentials.extent.excluded(program->facets(finding.essentials)).empty();
+      if (!lies_beside && !spoils_a_stand_in(finding)) continue;
       if (program->lies_in(finding.essentials)) {
         const SubjectPtr rest = program->without(finding.essentials);
         if (!rest || rest->lies_in(finding.essentials) || !shows_symptom(rest)) continue;
@@ -126,7 +133,7 @@ class Inquiry {
 
   [[nodiscard]] bool falls_into_a_known(const Subject& program) const {
     return std::ranges::any_of(outside_, [&](const Finding* finding) {
-      return has_all(program.essentials(), finding->essentials) &&
+      return has_all(all_parts_of(program), finding->essentials) &&
              program.lies_in(finding->essentials);
     });
   }
@@ -200,7 +207,7 @@ class Inquiry {
   }
 
   bool join_known(const SubjectPtr& program) {
-    const Essentials parts = program->essentials();
+    const Essentials parts = all_parts_of(*program);
     const auto cause = std::ranges::find_if(known_, [&](Finding& finding) {
       return resembles(parts, finding) &&
              (identifies_cause(symptom_) || (program->lies_in(finding.essentials) &&

@@ -32,6 +32,9 @@ extra_dimension = on_outputs(lambda out: out.unsqueeze(0))
 wider_dtype = on_outputs(lambda out: out.double())
 copies_outputs = on_outputs(lambda out: out.clone())
 detaches_outputs = on_outputs(lambda out: out.detach())
+wrong_add_and_sin = on_every_node(
+    lambda node, out, _: out + 1 if node.name.startswith(("add", "sin")) else out
+)
 doubles_outputs = on_outputs(lambda out: 2 * out)
 doubles_gradients = on_outputs(lambda out: 2 * out - out.detach())
 

@@ -44,6 +44,17 @@ TEST(Triage, FilesAWrongForwardPassAsSuchWhenOnlyAGradientShowedIt) {
             Kind::Gradient);
 }
 
+TEST(Triage, AKnownFaultOfAStandInTakesItsOwnCasesAndNoOthers) {
+  const auto triaged = [](const char* body, const std::vector<Finding>& known) {
+    return triage(shared_worker(),
+                  case_on("wrong_add_and_sin", valid("v0: float32[2] = arange()", body)), known);
+  };
+  const Finding add = triaged("v1: bool = add(v0, 1) return(v1)", {}).finding;
+  EXPECT_EQ(triaged("v1: bool = add(v0, v0) v2: bool = neg(v1) return(v2)", {add}).outcome,
+            Outcome::Duplicate);
+  EXPECT_THAT(triaged("v1: bool = sin(v0) return(v1)", {add}).finding.title, HasSubstr("for sin"));
+}
+
 TEST(Triage, DoesNotFileAFaultThatOnlyAUsedProcessShows) {
   shared_worker().run("import torch\ndef main(observe):\n    torch.poisoned = torch.compile\n");
   const TriageResult result = triage(shared_worker(), case_on("wrong_once_poisoned"), {});
