@@ -40,8 +40,7 @@ TEST(Capabilities, AnOptionKeepsAProgramOnlyFromTheRoutesThatUseIt) {
 }
 
 TEST(Capabilities, HalfPrecisionIsNotJudgedWithoutEagersRounding) {
-  const Program program =
-      valid("v0: float16[2] = arange()", "v1: float16[2] = neg(v0) return(v1)");
+  const Program program = valid("v0: float16[2] = arange()", "v1: float16[2] = neg(v0) return(v1)");
   const auto on_inductor = [&](bool has_casts) {
     Worker target(Target{.capabilities = {{kPrecisionCasts, has_casts}}}, [&](std::string module) {
       EXPECT_TRUE(has_casts || module.find("emulate_precision") == std::string::npos);
