@@ -178,8 +178,7 @@ class SideBySide {
         1));
     const bool is_in_values =
         wants_references || (verdict.failed() && is_silent(verdict.symptom.kind));
-    if (!is_in_values)
-      return unless_excused(unless_inputs_differ(std::move(verdict), own, theirs), own);
+    if (!is_in_values) return unless_excused(unless_inputs_differ(verdict, own, theirs), own);
 
     const bool has_own_generator = route_.generates_code || route_.is_foreign;
     if (!verdict.passed() && has_drawn_ && has_own_generator && !variation_.matches_eager) {
