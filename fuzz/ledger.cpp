@@ -83,7 +83,7 @@ void Ledger::enqueue(const Case& item) {
     join(item.id, known->id);
     return;
   }
-  pending_[item.id] = {item, parse_subject(item.reduced)->essentials()};
+  pending_[item.id] = {item, all_parts_of(*parse_subject(item.reduced))};
   summary_.pending = std::ssize(pending_);
 }
 
@@ -131,7 +131,7 @@ std::optional<Case> Ledger::take() {
 void Ledger::save_progress(int64_t case_id, const std::string& reduced) {
   Pending& entry = pending_.at(case_id);
   entry.item.reduced = reduced;
-  entry.parts = parse_subject(reduced)->essentials();
+  entry.parts = all_parts_of(*parse_subject(reduced));
   store_.save_progress(entry.item);
 }
 

@@ -112,6 +112,8 @@ struct Operator {
   std::vector<Hazard> hazards;
   /// With `Hazard::Unsorted`, the position of the argument that must be sorted.
   size_t sorted_argument = 0;
+  /// For `a + value * inner(b, c)`, the name of `inner`. A compiler may write it out so.
+  std::string inner;
   bool has_plain = true;
   bool has_in_place = false;
   bool has_out = false;

@@ -80,8 +80,10 @@ class Subject {
                                                          bool /*are_cheap*/) const {
     return {};
   }
-  /// The same program with ordinary random data in what needs a gradient. May be null.
-  [[nodiscard]] virtual SubjectPtr on_ordinary_data() const { return nullptr; }
+  /// The same program without what may disguise a fault as one of this kind. May be null.
+  [[nodiscard]] virtual SubjectPtr undisguised(Kind) const { return nullptr; }
+  /// The same computation, with a compound operator written out in plain ones.
+  [[nodiscard]] virtual std::vector<SubjectPtr> written_out() const { return {}; }
   /// For a program that has a finding's parts: whether it has them inside the extent.
   [[nodiscard]] virtual bool lies_in(const Essentials&) const { return true; }
   /// The same program without a finding's essential part. Null when there is none to take out.

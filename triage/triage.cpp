@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "oracles/oracles.h"
 #include "oracles/scrub.h"
 #include "program/text.h"
 #include "subjects/examination.h"
@@ -67,8 +68,8 @@ class Inquiry {
     result_.outcome = reduction.is_complete ? Outcome::Reduced : Outcome::Paused;
     if (!reduction.is_complete || join_known(reduction.program)) return result_;
     if (has_known_id(*reduction.program)) return result_;
-    if (SubjectPtr forward = with_a_wrong_forward(*reduction.program))
-      return run(std::move(forward));
+    if (SubjectPtr plainer = undisguised(*reduction.program)) return run(std::move(plainer));
+    if (SubjectPtr parts = in_plain_operators(*reduction.program)) return run(std::move(parts));
 
     result_.nominal_seconds += kNominalScriptSeconds;
     if (!shows(worker_.run_script(result_.finding.reproducer), symptom_,
@@ -138,17 +139,34 @@ class Inquiry {
     });
   }
 
-  /// A wrong forward pass that its data hides, as zeros hide a factor, shows only in a gradient.
-  /// When other data reveals it, that becomes the symptom.
-  SubjectPtr with_a_wrong_forward(const Subject& reduced) {
-    if (symptom_.kind != Kind::Gradient || hooks_.keeps_symptom) return nullptr;
-    SubjectPtr other = reduced.on_ordinary_data();
+  /// A fault that stays the same to the last bit when an operator is written out lies in its parts.
+  SubjectPtr in_plain_operators(const Subject& reduced) {
+    const std::vector<Snapshot> wrong = result_.observed.other.snapshots;
+    for (SubjectPtr& form : wrong.empty() ? std::vector<SubjectPtr>{} : reduced.written_out()) {
+      const auto examination = form->examination(worker_);
+      const Judgement& judgement = examination->trial().examine(route_);
+      result_.nominal_seconds += examination->nominal_seconds();
+      if (!judgement.verdict.failed() || !is_alike(judgement.verdict.symptom, symptom_) ||
+          !std::ranges::equal(judgement.observed.other.snapshots, wrong, is_identical))
+        continue;
+      outside_.clear();
+      return std::move(form);
+    }
+    return nullptr;
+  }
+
+  /// A gradient may only reflect a wrong value, and a wrong value an exception that was caught.
+  /// When the program shows that without its disguise, it becomes the symptom.
+  SubjectPtr undisguised(const Subject& reduced) {
+    SubjectPtr other = hooks_.keeps_symptom ? nullptr : reduced.undisguised(symptom_.kind);
     if (!other) return nullptr;
     const auto examination = other->examination(worker_);
     const Verdict& verdict = examination->on(route_);
     result_.nominal_seconds += examination->nominal_seconds();
-    if (!verdict.failed() || verdict.symptom.kind != Kind::Value ||
-        &examination->trial().locate(route_) != &route_)
+    const Kind kind = verdict.symptom.kind;
+    const bool is_plainer =
+        symptom_.kind == Kind::Gradient ? kind == Kind::Value : !is_silent(kind);
+    if (!verdict.failed() || !is_plainer || &examination->trial().locate(route_) != &route_)
       return nullptr;
     symptom_ = verdict.symptom;
     has_stored_symptom_ = false;
@@ -206,26 +224,31 @@ class Inquiry {
     return true;
   }
 
-  bool join_known(const SubjectPtr& program) {
-    const Essentials parts = all_parts_of(*program);
-    const auto cause = std::ranges::find_if(known_, [&](Finding& finding) {
-      return resembles(parts, finding) &&
-             (identifies_cause(symptom_) || (program->lies_in(finding.essentials) &&
-                                             passes_without(program, finding.essentials)));
-    });
-    if (cause == known_.end()) return false;
-    result_.outcome = Outcome::Duplicate;
-    result_.finding = *cause;
-    return true;
+  /// A program may have several known faults. They are taken out one after another, and the case
+  /// goes to the one without which the rest passes.
+  bool join_known(SubjectPtr program) {
+    for (Finding& finding : known_) {
+      if (!resembles(all_parts_of(*program), finding)) continue;
+      if (!identifies_cause(symptom_)) {
+        SubjectPtr rest =
+            program->lies_in(finding.essentials) ? program->without(finding.essentials) : nullptr;
+        if (!rest) continue;
+        const Verdict verdict = verdict_of(*rest);
+        if (verdict.failed() && is_alike(verdict.symptom, symptom_)) program = std::move(rest);
+        if (!verdict.is_sound()) continue;
+      }
+      result_.outcome = Outcome::Duplicate;
+      result_.finding = finding;
+      return true;
+    }
+    return false;
   }
 
-  bool passes_without(const SubjectPtr& program, const Essentials& essentials) {
-    const SubjectPtr rest = program->without(essentials);
-    if (!rest) return false;
-    const auto examination = rest->examination(worker_);
-    const bool passes = examination->on(route_).is_sound();
+  Verdict verdict_of(const Subject& program) {
+    const auto examination = program.examination(worker_);
+    Verdict verdict = examination->on(route_);
     result_.nominal_seconds += examination->nominal_seconds();
-    return passes;
+    return verdict;
   }
 
   TriageResult unconfirmed(std::string reason) {

@@ -62,10 +62,12 @@ void add_arithmetic(Table& op) {
   op("floor_divide").infix("//").numeric().all_forms().hazard(Hazard::Division).args(other);
   op("remainder").infix("%").numeric().all_forms().hazard(Hazard::Division).args(other);
   op("fmod").numeric().all_forms().hazard(Hazard::Division).args(other);
-  op("addcmul").numeric().all_forms().args(partner(), partner(), maybe("value", scalar()));
+  op("addcmul").adds_result_of("mul").numeric().all_forms().args(partner(), partner(),
+                                                                 maybe("value", scalar()));
 
   op.section(Category::Pointwise, Rounding::Approximate);
-  op("addcdiv").floats().all_forms().args(partner(), partner(), maybe("value", scalar()));
+  op("addcdiv").adds_result_of("div").floats().all_forms().args(partner(), partner(),
+                                                                maybe("value", scalar()));
   op("pow").infix("**").all_forms().weight(2).args(
       either(0.3, partner(), one_of({0, 1, 2, 3, -1, 0.5, 2.0, -0.5, -2})));
   op("lerp").floats().all_forms().args(same_dtype_partner(),

@@ -49,6 +49,8 @@ class Entry {
     return hazard(Hazard::Unsorted).set(op_.sorted_argument, argument);
   }
 
+  Entry& adds_result_of(const std::string& inner) { return set(op_.inner, inner); }
+
   Entry& in_place() { return set(op_.has_in_place, true); }
   Entry& out() { return set(op_.has_out, true); }
   Entry& all_forms() { return in_place().out(); }

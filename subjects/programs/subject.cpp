@@ -150,7 +150,16 @@ class ProgramSubject : public Subject {
     return all;
   }
 
-  [[nodiscard]] SubjectPtr on_ordinary_data() const override {
+  [[nodiscard]] std::vector<SubjectPtr> written_out() const override {
+    std::vector<SubjectPtr> all;
+    for (Program& form : torchrift::written_out(program_))
+      all.push_back(subject_of(std::move(form)));
+    return all;
+  }
+
+  /// A wrong forward pass that its data hides, as zeros hide a factor, shows only in a gradient.
+  [[nodiscard]] SubjectPtr undisguised(Kind kind) const override {
+    if (kind != Kind::Gradient) return nullptr;
     Program other = program_;
     int64_t seed = 0;
     for (Input& input : other.inputs) {

@@ -43,6 +43,33 @@ Program in_form(Program program, size_t index, Form form) {
   return program;
 }
 
+/// The factor becomes the `alpha` of the sum, or with `scales_apart` a product of its own.
+Program with_parts_apart(Program program, size_t index, bool scales_apart) {
+  Statement sum = program.body[index];
+  const auto add_part = [&](const std::string& name, List arguments) {
+    const ValueId result = program.unused_id();
+    program.body.insert(program.body.begin() + static_cast<ptrdiff_t>(index++),
+                        {.op = find_operator(name),
+                         .arguments = std::move(arguments),
+                         .result = result,
+                         .region = sum.region});
+    return result;
+  };
+  ValueId addend = add_part(sum.op->inner, {sum.arguments.at(1), sum.arguments.at(2)});
+  if (const auto factor = std::ranges::find(sum.keywords, "value", &Keyword::name);
+      factor != sum.keywords.end()) {
+    factor->name = "alpha";
+    if (scales_apart) {
+      addend = add_part("mul", {addend, factor->value});
+      sum.keywords.erase(factor);
+    }
+  }
+  sum.op = find_operator("add");
+  sum.arguments = {sum.arguments[0], addend};
+  program.body[index] = std::move(sum);
+  return program;
+}
+
 void add_other_choices(const Program& program, size_t index, std::vector<Program>& variants) {
   const Statement& statement = program.body[index];
   const auto try_in_place_of = [&](const auto& argument_of, const Argument& value) {
@@ -125,6 +152,18 @@ std::vector<Program> variants_of(const Program& program, const std::vector<std::
       variants.push_back(std::move(*valid));
   }
   return variants;
+}
+
+std::vector<Program> written_out(const Program& program) {
+  std::vector<Program> forms;
+  for (size_t index = 0; index < program.body.size(); ++index) {
+    if (program.body[index].op->inner.empty()) continue;
+    for (const bool scales_apart : {false, true}) {
+      if (auto valid = builtin::validated(with_parts_apart(program, index, scales_apart)))
+        forms.push_back(std::move(*valid));
+    }
+  }
+  return forms;
 }
 
 }  // namespace torchrift

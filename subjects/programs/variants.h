@@ -17,4 +17,7 @@ Facets facets_of(const Program& program, const Statement& statement, bool is_con
 std::vector<Program> variants_of(const Program& program, const std::vector<std::string>& operators,
                                  bool every_dtype);
 
+/// Valid programs in which a compound operator is written out in the plain ones that define it.
+std::vector<Program> written_out(const Program& program);
+
 }  // namespace torchrift

@@ -35,6 +35,10 @@ detaches_outputs = on_outputs(lambda out: out.detach())
 wrong_add_and_sin = on_every_node(
     lambda node, out, _: out + 1 if node.name.startswith(("add", "sin")) else out
 )
+wrong_mul = on_every_node(lambda node, out, _: out * 2 if node.name.startswith("mul") else out)
+wrong_mul_and_addcmul = on_every_node(
+    lambda node, out, _: out * 2 if node.name.startswith(("mul", "addcmul")) else out
+)
 doubles_outputs = on_outputs(lambda out: 2 * out)
 doubles_gradients = on_outputs(lambda out: 2 * out - out.detach())
 

@@ -55,6 +55,32 @@ TEST(Triage, AKnownFaultOfAStandInTakesItsOwnCasesAndNoOthers) {
   EXPECT_THAT(triaged("v1: bool = sin(v0) return(v1)", {add}).finding.title, HasSubstr("for sin"));
 }
 
+TEST(Triage, ACaseWithTwoKnownFaultsIsJoinedWithoutReduction) {
+  const auto item = [](const char* body) {
+    return case_on("wrong_add_and_sin", valid("v0: float32[2] = arange()", body));
+  };
+  const Finding add = triage(shared_worker(), item("v1: bool = add(v0, 1) return(v1)"), {}).finding;
+  const Finding sin = triage(shared_worker(), item("v1: bool = sin(v0) return(v1)"), {add}).finding;
+  const Case both = item("v1: bool = add(v0, v0) v2: bool = sin(v1) v3: bool = neg(v2) return(v3)");
+  EXPECT_EQ(triage(shared_worker(), both, {add, sin}, {.should_stop = [] { return true; }}).outcome,
+            Outcome::Duplicate);
+}
+
+TEST(Triage, BlamesACompoundOperatorOnlyForWhatItsPartsDoNotExplain) {
+  const auto triaged = [](const char* backend, const char* body,
+                          const std::vector<Finding>& known) {
+    return triage(shared_worker(), case_on(backend, valid("v0: float32[3] = arange()", body)),
+                  known);
+  };
+  // Dynamo writes this form out, and passes the other one on.
+  const char* const in_place = "v1: bool = neg(v0) addcmul_(v1, v0, v0, value=2) return(v1)";
+  const Finding mul = triaged("wrong_mul", "v1: bool = mul(v0, v0) return(v1)", {}).finding;
+  EXPECT_EQ(triaged("wrong_mul", in_place, {mul}).finding.id, mul.id);
+  EXPECT_THAT(triaged("wrong_mul_and_addcmul", "v1: bool = addcmul(v0, v0, v0) return(v1)", {})
+                  .finding.title,
+              HasSubstr("for addcmul"));
+}
+
 TEST(Triage, DoesNotFileAFaultThatOnlyAUsedProcessShows) {
   shared_worker().run("import torch\ndef main(observe):\n    torch.poisoned = torch.compile\n");
   const TriageResult result = triage(shared_worker(), case_on("wrong_once_poisoned"), {});
