@@ -186,6 +186,9 @@ class Supervisor {
     summary_.programs_digest =
         Rng::stream(summary_.programs_digest, stable_hash(examined.entry.program)).next();
     summary_.costs += examined.costs;
+    summary_.statements["drawn"] += examined.tracing.drawn;
+    summary_.statements["reached"] += examined.tracing.reached;
+    summary_.statements["traced"] += examined.tracing.traced;
     if (!examined.invalid.empty()) {
       ++summary_.invalid;
       ++summary_.invalid_reasons[examined.invalid];

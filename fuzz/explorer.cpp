@@ -73,6 +73,13 @@ class Forms {
     return total;
   }
 
+  [[nodiscard]] Tracing tracing() const {
+    for (const auto& [text, form] : forms_) {
+      if (Tracing own = form.examination->tracing(); own.drawn > 0) return own;
+    }
+    return {};
+  }
+
   /// By route: "pass", "fail", or the reason for a skip.
   [[nodiscard]] std::map<std::string, std::string> results() const {
     std::map<std::string, std::string> all;
@@ -92,12 +99,6 @@ class Forms {
   const std::vector<Avoided>& avoided_;
   std::map<std::string, Form> forms_;
 };
-
-/// As an older target does. That is not the error which a program was spoiled for.
-bool lacks_an_operator(const Failure& failure) {
-  return failure.type == "AttributeError" && (failure.message.starts_with("module 'torch") ||
-                                              failure.message.starts_with("'Tensor' object"));
-}
 
 bool shares_our_version(const Target& target) {
   return target.torch_version.substr(0, target.torch_version.find('+')) ==
@@ -195,8 +196,7 @@ Examined Explorer::examine(const Subject& program) {
     return report;
   }
   const Observation& eager = examination.eager();
-  if (eager.outcome != Outcome::Returned &&
-      (!program.is_wrong_on_purpose() || lacks_an_operator(eager.failure)))
+  if (eager.outcome != Outcome::Returned && !program.may_raise(eager.failure))
     report.invalid = fmt::format("{}: {}", eager.failure.type, scrub(eager.failure.message));
   if (shares_our_version(worker_.target())) {
     Verdict opinion = examination.second_opinion();
@@ -225,6 +225,7 @@ Examined Explorer::examine(const Subject& program) {
       family_named(program.family()).codegen_appetite * report.costs.cheap - report.costs.codegen;
 
   report.results = forms.results();
+  report.tracing = forms.tracing();
   // Its mutants would mostly show the same fault again.
   if (report.discrepancy || program.is_wrong_on_purpose()) report.entry.features.clear();
   return report;

@@ -39,8 +39,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, corpus, triage, known, seconds, retest
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeftOut, module, families, routes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, target, routes, left_out, notices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Refused, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tracing, drawn, reached, traced)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Examined, entry, invalid, results, discrepancy, observed,
-                                   dispute, costs, parts)
+                                   dispute, costs, parts, tracing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, reduced)
 
 namespace {

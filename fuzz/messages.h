@@ -11,6 +11,7 @@
 #include "fuzz/selection.h"
 #include "fuzz/settings.h"
 #include "fuzz/steering.h"
+#include "subjects/tracing.h"
 #include "support/channel.h"
 #include "triage/retest.h"
 #include "triage/triage.h"
@@ -70,6 +71,8 @@ struct Examined {
   std::optional<Case> dispute;
   Costs costs;
   std::set<Part> parts;
+  /// Only its counts leave the job.
+  Tracing tracing;
 };
 
 struct Progress {

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "routes/kernel.h"
+#include "support/text.h"
 
 namespace torchrift {
 namespace {
@@ -17,6 +18,7 @@ constexpr double kWantedShare = 0.9;
 constexpr double kLeastMutated = 0.1;
 constexpr double kMostMutated = 0.5;
 constexpr int kCandidates = 8;
+constexpr int kTriesPastObstacles = 20;
 constexpr int kMostTries = 5000;
 
 }  // namespace
@@ -35,6 +37,7 @@ void Mix::Yield::add(double more_gain, const Costs& costs) {
 }
 
 void Mix::learn(const Examined& examined, Origin origin) {
+  obstacles_.learn(examined.tracing);
   // The root, since one new operator brings many lines at once.
   double gain = std::sqrt(static_cast<double>(examined.entry.features.size()));
   if (examined.discrepancy && std::ranges::count(symptoms_, examined.discrepancy->symptom) == 0) {
@@ -51,12 +54,22 @@ double Mix::mutated_share() const {
                     kMostMutated);
 }
 
+SubjectPtr Mix::traceable(const std::function<SubjectPtr()>& draw) const {
+  SubjectPtr program = draw();
+  for (int tries = 1; tries < kTriesPastObstacles && program && !obstacles_.is_empty(); ++tries) {
+    const double chance = obstacles_.chance_for(program->features());
+    if (chance >= 1 || Rng(stable_hash(program->text())).chance(chance)) break;
+    program = draw();
+  }
+  return program;
+}
+
 SubjectPtr Mix::best_of(const std::function<SubjectPtr()>& draw) const {
   if (!guide_.novelty) return draw();
   SubjectPtr best;
   double most = -1;
   for (int i = 0; i < kCandidates; ++i) {
-    SubjectPtr candidate = draw();
+    SubjectPtr candidate = traceable(draw);
     const double novelty = candidate ? guide_.novelty(*candidate) : -1;
     if (novelty <= most) continue;
     most = novelty;

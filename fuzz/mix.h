@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fuzz/messages.h"
+#include "fuzz/obstacles.h"
 #include "fuzz/selection.h"
 
 namespace torchrift {
@@ -31,6 +32,7 @@ class Mix {
   [[nodiscard]] SubjectPtr best_of(const std::function<SubjectPtr()>& draw) const;
 
  private:
+  [[nodiscard]] SubjectPtr traceable(const std::function<SubjectPtr()>& draw) const;
   [[nodiscard]] const Family& draw_family(Rng& rng) const;
   [[nodiscard]] SubjectPtr draw_program(const Family& family, Rng& rng) const;
 
@@ -44,6 +46,7 @@ class Mix {
   };
 
   Guide guide_;
+  Obstacles obstacles_;
   std::vector<std::pair<const Family*, double>> families_;
   /// The operators that kernels under test replace. Most new programs get one.
   std::vector<Part> wanted_;

@@ -34,6 +34,7 @@ Json json_of(const Summary& summary) {
           {"by_route", summary.by_route},
           {"skips", summary.skips},
           {"outcomes", summary.outcomes},
+          {"statements", summary.statements},
           {"invalid", summary.invalid},
           {"invalid_reasons", summary.invalid_reasons},
           {"programs_digest", fmt::format("{:016x}", summary.programs_digest)},
@@ -80,6 +81,8 @@ void add_shard(Summary& summary, const Json& shard) {
                                     {"invalid_reasons", &summary.invalid_reasons}}) {
     for (const auto& [name, count] : shard.at(key).get<Counts>()) (*totals)[name] += count;
   }
+  for (const auto& [name, count] : shard.value("statements", Counts{}))
+    summary.statements[name] += count;
   for (const auto& [family, routes] : shard.at("outcomes").get<decltype(summary.outcomes)>()) {
     for (const auto& [route, results] : routes) {
       for (const auto& [result, count] : results) summary.outcomes[family][route][result] += count;

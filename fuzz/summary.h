@@ -33,6 +33,8 @@ struct Summary {
   Counts skips;
   /// By family and route: "pass", "fail", or the reason for a skip.
   std::map<std::string, std::map<std::string, Counts>> outcomes;
+  /// Of the family `python`: "drawn", "reached" and "traced".
+  Counts statements;
   Counts invalid_reasons;
   int64_t invalid = 0;
   /// Of all programs, in order.

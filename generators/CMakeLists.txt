@@ -4,4 +4,5 @@ torchrift_library(generators
     patterns.cpp scenario.cpp
     alias/alias.cpp fx/fx.cpp module/layers.cpp module/module.cpp tensor/tensor.cpp
   USES program executors)
-target_sources(generators PRIVATE flow/flows.cpp pyro/models.cpp)
+target_sources(generators PRIVATE flow/flows.cpp language/drawing.cpp language/programs.cpp
+  pyro/models.cpp)

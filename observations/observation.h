@@ -90,6 +90,9 @@ struct Observation {
   /// Up to the step that failed.
   std::vector<Snapshot> snapshots;
   int64_t compiled_graphs = 0;
+  /// Of a generated module: those that Python ran itself, and those where Dynamo gave up.
+  std::vector<int> interpreted_lines;
+  std::vector<int> stopping_lines;
   /// What the observer had to leave out, and why.
   std::vector<std::string> not_compared;
 

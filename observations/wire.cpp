@@ -151,6 +151,8 @@ void from_json(const Json& json, Observation& observation) {
   observation = {.outcome = read_enum<Outcome>(json.at("outcome"), kOutcomes),
                  .failure = json.value("failure", Failure{}),
                  .compiled_graphs = json.value("compiled_graphs", 0),
+                 .interpreted_lines = json.value("interpreted_lines", std::vector<int>{}),
+                 .stopping_lines = json.value("stopping_lines", std::vector<int>{}),
                  .not_compared = json.value("not_compared", Texts{}),
                  .draws_random = json.value("draws_random", false),
                  .uses_half = json.value("uses_half", false),

@@ -15,6 +15,14 @@ target_sources(program PRIVATE
   flow/expressions.cpp flow/flow.cpp flow/module.cpp flow/table.cpp flow/text.cpp flow/types.cpp
   pyro/edit.cpp pyro/forms.cpp pyro/ground.cpp pyro/model.cpp pyro/python.cpp pyro/rules.cpp
   pyro/text.cpp)
+target_sources(program PRIVATE
+  language/listing.cpp language/program.cpp language/rule.cpp language/scripts.cpp
+  language/spelling.cpp language/text.cpp
+  language/rules/arrays.cpp language/rules/control.cpp language/rules/exceptions.cpp
+  language/rules/functions.cpp language/rules/iterators.cpp language/rules/mappings.cpp
+  language/rules/numbers.cpp language/rules/objects.cpp language/rules/protocols.cpp
+  language/rules/records.cpp language/rules/sequences.cpp language/rules/strings.cpp
+  language/rules/variables.cpp)
 
 # Users' scripts.
 find_path(CMARK_GFM_INCLUDE_DIR cmark-gfm.h REQUIRED)

@@ -256,4 +256,32 @@ inline constexpr double kParentInEarlierStep = 0.5;
 inline constexpr double kParentIsItself = 0.6;
 }  // namespace sites
 
+/// The family `python`.
+namespace language {
+inline constexpr int kFewestStatements = 3;
+inline constexpr int kMostStatements = 6;
+inline constexpr int kDeepestStatement = 3;  ///< a block and a statement each count one
+inline constexpr int kDeepestExpression = 6;
+inline constexpr double kKeepsAResult = 0.5;
+inline constexpr double kAssigns = 0.1;
+inline constexpr double kCompound = 0.25;
+inline constexpr double kVariableAsLeaf = 0.55;
+inline constexpr double kGuarded = 0.95;
+inline constexpr double kGuardedWithin = 0.4;
+// Factors of a weight.
+inline constexpr double kVariableInUse = 5;
+inline constexpr double kRuleInItsPlace = 15;  ///< as `break` is in a loop
+inline constexpr double kGraphBreak = 2;
+/// In the order of `language::Origin`.
+inline constexpr double kOrigins[] = {3, 4, 1.5, 1, 0.7, 0.5};
+inline constexpr double kResultIsLocal = 0.85;
+inline constexpr double kReturnsHidden = 0.9;
+inline constexpr double kReturnsVisible = 0.1;
+inline constexpr double kDynamic = 0.15;
+inline constexpr double kAnotherCall = 0.3;
+inline constexpr double kChangeAssigns = 0.2;
+inline constexpr double kRiskyChange = 0.4;
+inline constexpr double kMutantIsRedrawn = 0.6;
+}  // namespace language
+
 }  // namespace torchrift::weights

@@ -3,6 +3,7 @@ torchrift_library(subjects
     essentials.cpp examination.cpp families.cpp recording.cpp
     flow/essentials.cpp flow/examination.cpp flow/laws.cpp flow/passage.cpp flow/scripts.cpp
     flow/subject.cpp
+    language/essentials.cpp language/examination.cpp language/passage.cpp language/subject.cpp
     programs/adapt.cpp programs/checks.cpp programs/essentials.cpp programs/examination.cpp
     programs/features.cpp programs/passage.cpp programs/subject.cpp programs/variants.cpp
     pyro/essentials.cpp pyro/examination.cpp pyro/queries.cpp pyro/scripts.cpp pyro/subject.cpp

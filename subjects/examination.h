@@ -4,6 +4,7 @@
 #include <string>
 
 #include "executors/worker_client.h"
+#include "subjects/tracing.h"
 #include "trial/trial.h"
 
 namespace torchrift {
@@ -21,6 +22,9 @@ class Examination : public Runnable {
 
   /// For a failure of the stage "eager".
   [[nodiscard]] virtual std::string eager_reproducer(const Verdict& verdict) const;
+
+  /// On the first route that it has taken.
+  [[nodiscard]] virtual Tracing tracing() const { return {}; }
 
   Trial& trial() { return trial_; }
   const Verdict& on(const Route& route) { return trial_.examine(route).verdict; }

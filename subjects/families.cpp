@@ -6,6 +6,7 @@
 
 #include "program/text.h"
 #include "subjects/flow/subject.h"
+#include "subjects/language/subject.h"
 #include "subjects/programs/subject.h"
 #include "subjects/pyro/subject.h"
 #include "support/error.h"
@@ -18,6 +19,7 @@ const std::vector<Family>& families() {
     std::vector<Family> all = program_families();
     all.push_back(flow::family());
     all.push_back(pyro::family());
+    all.push_back(language::family());
     return all;
   }();
   return kFamilies;

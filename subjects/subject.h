@@ -35,7 +35,9 @@ class Subject {
   [[nodiscard]] virtual std::string text() const = 0;
   /// Eager is meant to reject it, so that it does not count as invalid.
   [[nodiscard]] virtual bool is_wrong_on_purpose() const { return false; }
-  /// A Python module that it imports and its family does not need. Without it, it is not run.
+  /// Whether it is still a test when eager ends so.
+  [[nodiscard]] virtual bool may_raise(const Failure&) const { return false; }
+  /// What it needs of the target beyond its family, such as a module. Without it, it is not run.
   [[nodiscard]] virtual std::string needs() const { return ""; }
   /// From program/options.h.
   [[nodiscard]] virtual std::set<std::string> options() const { return {}; }

@@ -10,6 +10,7 @@ import os
 import pkgutil
 import platform
 import subprocess
+import sys
 from typing import Any
 
 import torch
@@ -110,7 +111,11 @@ def describe(with_gpu: bool = False) -> Message:
 
 
 def has(need: str) -> bool:
-    """A capability or a module."""
+    """A capability, a module or a version such as `Python 3.10`, or several with ` and `."""
+    if " and " in need:
+        return all(map(has, need.split(" and ")))
+    if need.startswith("Python 3."):
+        return sys.version_info >= (3, int(need.removeprefix("Python 3.")))
     return capabilities()[need] if need in CAPABILITIES else has_module(need)
 
 

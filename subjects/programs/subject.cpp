@@ -73,6 +73,14 @@ class ProgramSubject : public Subject {
 
   [[nodiscard]] bool is_wrong_on_purpose() const override { return program_.is_wrong; }
 
+  /// An older target may lack an operator. That is not the error which a program was spoiled for.
+  [[nodiscard]] bool may_raise(const Failure& failure) const override {
+    const bool lacks_an_operator =
+        failure.type == "AttributeError" && (failure.message.starts_with("module 'torch") ||
+                                             failure.message.starts_with("'Tensor' object"));
+    return program_.is_wrong && !lacks_an_operator;
+  }
+
   [[nodiscard]] std::set<std::string> options() const override { return program_.options; }
 
   [[nodiscard]] std::vector<std::string> features() const override { return features_of(program_); }

@@ -18,7 +18,7 @@ from typing import NoReturn
 
 from .. import frames
 from ..frames import Message
-from . import coverage
+from . import coverage, tracing
 from .execute import execute
 from .kernels import QuickToolchain
 from .shortcuts import take_shortcuts
@@ -36,6 +36,7 @@ def run_requests(connection: socket.socket, toolchain: QuickToolchain | None) ->
         faulthandler.enable()
         warnings.simplefilter("ignore")
         take_shortcuts()
+        tracing.watch_graph_breaks()
         coverage.start()
         while (request := frames.receive(connection)) is not None:
             if toolchain is not None:

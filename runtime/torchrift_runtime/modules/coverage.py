@@ -9,6 +9,8 @@ from inspect import CO_OPTIMIZED
 from types import CodeType
 from typing import Any
 
+from . import tracing
+
 TOOL_ID = 3
 TRACKED = re.compile(
     r"/torch/(_dynamo|_functorch|_inductor|_decomp|_refs|_prims|_subclasses|fx|_meta_reg"
@@ -30,6 +32,8 @@ def note(feature: str) -> None:
 
 
 def _on_line(code: CodeType, line: int) -> Any:
+    if code.co_filename == tracing.FILE_NAME:
+        tracing.note_line(code, line)
     path = TRACKED.search(code.co_filename)
     if path and code.co_flags & CO_OPTIMIZED and not UNREPEATABLE.search(path[0]):
         note(f"{path[0]}:{line}")

@@ -15,9 +15,9 @@ from ..frames import Message
 from ..observing import failures
 from ..observing.snapshots import Snapshot
 from ..observing.values import Walk
-from . import coverage
+from . import coverage, tracing
+from .tracing import FILE_NAME
 
-FILE_NAME = "<program>"
 _serials = itertools.count()
 
 
@@ -34,6 +34,7 @@ def _load(source: str) -> ModuleType:
 def execute(source: str) -> Message:
     """An observation, in the form of observations/wire.h."""
     snapshots: list[Message] = []
+    not_compared: list[str] = []
 
     def observe(step: int, **roles: dict[str, object]) -> None:
         for role, values in roles.items():
@@ -41,9 +42,11 @@ def execute(source: str) -> Message:
             for name, value in values.items():
                 if value is not None or role != "gradient":
                     walk.add(role, name, value)
+            not_compared.extend(walk.not_compared)
             snapshots.extend({"step": step, **Snapshot(node).encoded()} for node in walk.nodes)
 
     observation: Message = {"outcome": "returned", "snapshots": snapshots}
+    observation["not_compared"] = not_compared
     try:
         with failures.suppressed() as swallowed:
             _load(source).main(observe)
@@ -52,6 +55,8 @@ def execute(source: str) -> Message:
             observation.update(outcome="raised", failure=failure)
     except BaseException as error:
         observation.update(outcome="raised", failure=failures.describe(error))
+        tracing.note_stop(error)
+    observation |= tracing.take()
     observation["compiled_graphs"] = counters["stats"]["unique_graphs"]
     # All the feedback there is from a Python without sys.monitoring.
     for group, counts in counters.items():

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "program/language/program.h"
+#include "support/rng.h"
+
+namespace torchrift::language {
+
+/// Draws nodes for one program, with a liking for the variables that it has used already.
+class Drawing {
+ public:
+  Drawing(Rng& rng, const Program& program);
+
+  Node draw(const Site& site);
+  /// Of this rule.
+  Node draw(const Rule& rule, const Site& site);
+  /// With a `try` around it, mostly, when it may raise.
+  Node statement(const Site& site);
+  /// From now on it mentions only these variables.
+  void confine_to(std::set<const Rule*> variables) { allowed_ = std::move(variables); }
+
+ private:
+  Node block(const Site& site);
+  Node leaf(const Site& site);
+  /// Null when there is none.
+  const Rule* variable(const Site& site);
+  const Rule* any_rule(const Site& site);
+
+  Rng& rng_;
+  std::set<const Rule*> used_;
+  std::optional<std::set<const Rule*>> allowed_;
+};
+
+/// Whether the node, or one within it, has this flag.
+bool has_within(const Node& node, Flags flag);
+
+}  // namespace torchrift::language

@@ -1,0 +1,133 @@
+#include "program/language/rule.h"
+
+namespace torchrift::language {
+namespace {
+
+using enum Type;
+
+constexpr Rule kRules[] = {
+    {List, "list literal", "`[1, 2];[3, 1, 2];[];[0];[2, 2, -1, 0]`", kPlain},
+    {Tuple, "tuple literal", "`(1, 2);(3, 1, 2);();(0,);(2, 2, -1, 0)`", kPlain},
+    {Range, "range literal", "range(`2;3;0;1, 4;5, 0, -2;-2, 3, 2`)", kPlain},
+    {Slice, "slice literal",
+     "slice(`1;1, None;None, None, -1;None, None, 2;-2, None;None;2, 1;3, 0, -2`)", kPlain},
+    {Deque, "deque literal", "collections.deque(`[1, 2];[3, 1, 2], maxlen=3;;[1], 2`)", kPlain},
+    {Rows, "rows literal", "`[[1], [2]];[[1, 2], [3, 4]];[[], [0]]`", kPlain},
+    {List, "list display", "[$int`;, $int;, $int, $int`]", kPlain},
+    {Tuple, "tuple display", "($int,`; $int; $int, $int`)", kPlain},
+    {Rows, "list of lists", "[$list`;, $list`]", kPlain},
+
+    {List, "list", "list($iterable)"},
+    {Tuple, "tuple", "tuple($iterable)"},
+    {List, "starred list", "[`*$iterable;$int, *$iterable;*$iterable, *$iterable`]"},
+    {Tuple, "starred tuple", "(*$iterable, $int)"},
+    {List, "list comprehension", "[$^int for k in $source`; if $^bool`]"},
+    {List, "nested comprehension",
+     "[k + j for k in $source for j in `range(2);$tuple[:2];range(k % 3)`]"},
+    {List, "list concatenation", "`$list + $list;operator.concat($list, $list)`"},
+    {Tuple, "tuple concatenation", "$tuple + $tuple"},
+    {List, "list repetition", "`$list * $small;$small * $list;$list * -1`"},
+    {Tuple, "tuple repetition", "`$tuple * $small;$small * $tuple`"},
+    {List, "list slice", "$list[`$slice;$index:;:$index;::-1;:;$index:$index:$divisor`]"},
+    {Tuple, "tuple slice", "$tuple[`$slice;$index:;::-1;:$small`]"},
+    {Range, "range slice", "$range[$slice]"},
+    {Range, "range", "range(`$small;$index, $small;$index, $index, $divisor`)"},
+    {Slice, "slice", "slice(`$index;$index, $index;$index, None, $divisor`)"},
+    {List, "sorted",
+     "sorted(`$iterable;$sets``;, reverse=True;, key=abs;, key=operator.neg, reverse=$bool`)"},
+    {List, "sorted by a key", "sorted($iterable, key=$fn`;, reverse=True`)"},
+    {List, "list copy", "`$list.copy();copy.copy($list);copy.deepcopy($list);list.copy($list)`"},
+    {List, "row", "$rows[`0;-1`]"},
+    {List, "flattening",
+     "`sum($rows, []);[k for row in $rows for k in "
+     "row];list(itertools.chain.from_iterable($rows))`"},
+    {List, "heapq selection", "heapq.`nsmallest;nlargest`($small, $seq)"},
+    {Rows, "shared rows", "`[$list] * 2;[$&list, $1];[$list for _ in range(2)]`"},
+    {Rows, "copy of rows",
+     "`copy.copy($rows);copy.deepcopy($rows);$rows[:];list($rows);$rows + $rows`"},
+    {Rows, "ordering rows",
+     "`sorted($rows);sorted($rows, key=len);list(reversed($rows));[max($rows, "
+     "key=len)];[min($rows)]`"},
+
+    {Int, "len", "len(`$sized;$view;$rows`)"},
+    {Int, "subscript", "`$list;$tuple;$range;$deque`[$index]", kRaises},
+    {Int, "operator.getitem", "operator.`getitem($seq, $index);itemgetter($index)($seq)`", kRaises},
+    {Int, "count", "`$list;$tuple;$range;$deque`.count(`$int;$float`)"},
+    {Int, "index of a value", "`$list;$tuple;$deque`.index($int`;, $index;, $index, $index`)",
+     kRaises},
+    {Int, "range.index", "$range.index($int)", kRaises},
+    {Int, "range attributes", "$range.`start;stop;step`"},
+    {Int, "list.pop", "$&list.pop(`;$index`)", kRaises},
+    {Int, "bisect", "bisect.`bisect_left;bisect_right`(sorted($list), $int)"},
+    {Bool, "in a sequence", "`$int;$float;$bool` `in;not in` `$list;$tuple;$range;$deque;$view`"},
+    {Bool, "in rows", "$list in $rows"},
+    {Bool, "operator.contains", "operator.`contains;countOf`($seq, $int) > 0"},
+    {Bool, "list comparison", "$list `==;!=;<;<=;>;>=` $list"},
+    {Bool, "tuple comparison", "$tuple `==;!=;<;<=;>;>=` $tuple"},
+    {Bool, "range comparison", "$range `==;!=` $range"},
+    {Bool, "slice comparison", "$slice `==;!=` $slice"},
+    {Bool, "identity of lists", "$list `is;is not` $list"},
+    {Other, "slice attributes", "$slice.`start;stop;step;indices($small)`"},
+    {Other, "bad subscript", "$seq[`$float;$key;None;$tuple;::0;$bool`]", kRaises},
+    {Other, "bad sequence call",
+     "`range($small, $small, 0);range($float);len($int);list($int);$list * "
+     "$float;$tuple.append(1);$list.sort(1)`",
+     kRaises},
+
+    {Statement, "list.append", "$&list.append($int)"},
+    {Statement, "list.extend",
+     "`$&list.extend($seq);$&list.extend($1);$&list.extend(iter($tuple));$&list.extend($view)`"},
+    {Statement, "list.insert", "$&list.insert($index, $int)"},
+    {Statement, "list.remove", "$&list.remove($int)", kRaises},
+    {Statement, "list.reverse", "$&list.reverse()"},
+    {Statement, "list.clear", "$&list.clear()"},
+    {Statement, "list.sort",
+     "$&list.sort(`;reverse=True;key=abs;key=lambda k: k % 2, reverse=True`)"},
+    {Statement, "in-place list operator", "$=list `+= $seq;*= $small;+= $1`"},
+    {Statement, "in-place tuple operator", "$=tuple `+= $tuple;*= 2`"},
+    {Statement, "operator on a list",
+     "operator.`iadd($&list, $seq);iconcat($&list, $seq);imul($&list, 2);setitem($&list, $index, "
+     "$int);delitem($&list, $index)`",
+     kRaises},
+    {Statement, "unbound list method",
+     "list.`append($&list, $int);reverse($&list);__setitem__($&list, slice(1), "
+     "$seq);__iadd__($&list, $seq);__init__($&list, $tuple)`"},
+    {Statement, "saved list method",
+     "method = $&list.`append;count;__contains__`\n$1.reverse()\n$=other = method($int)"},
+    {Statement, "item assignment", "$&list[$index] `=;+=;*=` $divisor", kRaises},
+    {Statement, "slice assignment", "$&list[`$slice;:;1:;$index:$index`] = `$seq;$iter;$1`",
+     kRaises},
+    {Statement, "del of an item", "del $&list[$index]", kRaises},
+    {Statement, "del of a slice", "del $&list[$slice]"},
+    {Statement, "swap of items", "$&list[0], $1[-1] = $1[-1], $1[0]", kRaises},
+    {Statement, "write to a tuple", "`$&tuple[0] = $int;del $&tuple[0];($&list,)[0] += [$int]`",
+     kRaises},
+    {Statement, "heapq",
+     "heapq.`heappush($&list, $int);heapify($&list);heappushpop($&list, $int)`"},
+    {Statement, "bisect.insort", "bisect.insort($&list, $int)"},
+    {Statement, "change of a row",
+     "$&rows[`0;-1`]`.append($int); += $tuple; = $list;.clear();[:1] = $tuple`"},
+    {Statement, "change of rows",
+     "$&rows.`append($list);insert(0, $list);reverse();sort();sort(key=len)`"},
+
+    {Deque, "deque", "collections.deque($iterable`;, $small;, maxlen=2`)"},
+    {Deque, "deque copy", "`$deque.copy();copy.copy($deque);$deque + $deque;$deque * 2`"},
+    {Int, "deque.pop", "$&deque.`pop;popleft`()", kRaises},
+    {Bool, "deque comparison", "$deque `==;!=;<` $deque"},
+    {Other, "deque.maxlen", "$deque.maxlen"},
+    {Statement, "deque.append", "$&deque.`append;appendleft`($int)"},
+    {Statement, "deque.extend", "$&deque.`extend;extendleft`(`$source;$1`)"},
+    {Statement, "deque.rotate", "$&deque.rotate(`;$index`)"},
+    {Statement, "deque reordering", "$&deque.`reverse;clear`()"},
+    {Statement, "deque editing",
+     "`$&deque.insert($index, $int);$&deque.remove($int);$&deque[$index] = $int;del "
+     "$&deque[$index]`",
+     kRaises},
+    {Statement, "in-place deque operator", "$=deque `+= $seq;*= 2`"},
+};
+
+}  // namespace
+
+std::span<const Rule> sequence_rules() { return kRules; }
+
+}  // namespace torchrift::language

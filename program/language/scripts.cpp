@@ -1,0 +1,271 @@
+#include "program/language/scripts.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "support/pattern.h"
+#include "support/text.h"
+
+namespace torchrift::language {
+namespace {
+
+using python::Compilation;
+using python::Harness;
+using python::Lines;
+
+constexpr std::string_view kSelfCheck = R"py(
+def shown(value):
+    """As plain data, without what the language leaves open."""
+    kind = type(value).__name__
+    if hasattr(type(value), "tolist"):
+        return shown(value.tolist())
+    if isinstance(value, float):
+        return f"{value + 0.0:.5g}"
+    if isinstance(value, (set, frozenset)):
+        return kind, sorted(map(repr, value))
+    if isinstance(value, dict):
+        return kind, shown([*value.items()])
+    if isinstance(value, (int, str, bytes, complex, range, slice, type)):
+        return repr(value)
+    if hasattr(type(value), "__next__") and type(value).__module__ != __name__:
+        return shown([*value])
+    if isinstance(value, (list, tuple, collections.deque)):
+        return kind, [shown(item) for item in value]
+    return "code" if callable(value) else (kind, shown(sorted(getattr(value, "__dict__", {}))))
+
+def outcome(call):
+    try:
+        return shown(call())
+    except Exception as error:
+        if any(limit in traceback.format_exc() for limit in $limits):
+            print("skipped: PyTorch declares that it cannot do this")
+            sys.exit(0)
+        return type(error).__name__
+
+eager = outcome(lambda: $eager)
+compiled = outcome(lambda: $compiled)
+assert compiled == eager, f"{eager=}, {compiled=}")py";
+
+bool has_flag(const Program& program, Flags flag) {
+  bool found = false;
+  visit(program, [&](const Node& node, const Site&) { found |= node.rule->is(flag); });
+  return found;
+}
+
+std::string result_of_call(const Program& program, size_t call) {
+  return call == program.changes.size() ? "out" : fmt::format("out{}", call + 1);
+}
+
+/// A file around a function that plays one side.
+class Script {
+ public:
+  /// `last_line` ends that function. Without `names_all`, what it leaves out gets no name.
+  Script(const Program& program, const Harness& harness, std::string last_line, bool names_all)
+      : program_(program),
+        harness_(harness),
+        lister_(program),
+        last_line_(std::move(last_line)),
+        names_all_(names_all) {}
+
+  [[nodiscard]] bool can_pass_function() const {
+    return !harness_.is_module && !lister_.has(Origin::Cell);
+  }
+
+  /// `choice` sets `fn`.
+  [[nodiscard]] Listing definitions(const std::string& heading, const Lines& choice) const {
+    const bool renews_classes = has_flag(program_, kAltersClasses);
+    const Listing function = lister_.function(harness_.is_module);
+    Listing file;
+    for (const std::string& definition : renews_classes ? Lines{} : lister_.definitions())
+      append(file, Lines{"", definition});
+    if (!lister_.has(Origin::Cell)) {
+      file.emplace_back();
+      append(file, function);
+    }
+    append(file, Lines{"", heading});
+    if (const Lines names = global_names(renews_classes); !names.empty())
+      append(file, Lines{"global " + join(names, ", ")}, 1);
+    if (renews_classes) append(file, lister_.definitions(), 1);
+    if (lister_.has(Origin::Cell)) append(file, function, 1);
+    if (harness_.is_module) append(file, Lines{"model = Model()"}, 1);
+    for (const Variable& variable : program_.variables) {
+      if (variable.origin == Origin::Local || is_inlined(variable)) continue;
+      append(file, Lines{lister_.name(variable) + " = " + lister_.expression(variable.first_value)},
+             1);
+    }
+    append(file, choice, 1);
+    append(file, calls(), 1);
+    append(file, Lines{last_line_}, 1);
+    return file;
+  }
+
+ private:
+  [[nodiscard]] bool is_named(const std::string& name) const {
+    return names_all_ || Pattern(R"x((?<![\w.']))x" + name + R"(\b)").occurs_in(last_line_);
+  }
+
+  /// An argument that only one call needs, and that nothing else mentions.
+  [[nodiscard]] bool is_inlined(const Variable& variable) const {
+    bool is_shared = false;
+    visit(program_, [&](const Node& node, const Site& site) {
+      is_shared |= (site.scope & kBetweenCalls) != 0 && node.rule->is(kVariable) &&
+                   (node.rule == variable.rule || site.owner == &variable);
+    });
+    const bool is_reusable = program_.changes.empty() || variable.rule->type == Type::Tensor;
+    return variable.origin == Origin::Argument && is_reusable && !is_shared &&
+           !is_named(lister_.name(variable));
+  }
+
+  [[nodiscard]] Lines global_names(bool with_definitions) const {
+    static const Pattern kDefined(R"((?:^|\n)(?:(?:class|def) (\w+)|(\w+) = ))");
+    Lines names;
+    for (const Variable& variable : program_.variables) {
+      if (variable.origin == Origin::Global) names.push_back(lister_.name(variable));
+    }
+    const std::string source = with_definitions ? join(lister_.definitions(), "\n") : "";
+    for (const Pattern::Groups& found : kDefined.search_all(source))
+      names.push_back(found[1] + found[2]);
+    return names;
+  }
+
+  [[nodiscard]] Listing calls() const {
+    Lines arguments;
+    for (const Variable& variable : program_.variables) {
+      if (variable.origin != Origin::Argument) continue;
+      arguments.push_back(is_inlined(variable) ? lister_.expression(variable.first_value)
+                                               : lister_.name(variable));
+    }
+    Listing lines;
+    if (modules_in(text_of(lister_.function(false))).contains("random"))
+      lines.push_back({"random.seed(0)"});
+    for (size_t call = 0; call <= program_.changes.size(); ++call) {
+      if (call > 0) append(lines, lister_.statements(program_.changes[call - 1]));
+      const std::string result = result_of_call(program_, call);
+      lines.push_back(
+          {fmt::format("{}fn({})", is_named(result) ? result + " = " : "", join(arguments, ", "))});
+    }
+    return lines;
+  }
+
+  const Program& program_;
+  const Harness& harness_;
+  Lister lister_;
+  std::string last_line_;
+  bool names_all_;
+};
+
+/// The variables come first, since looking at an iterator in a result may use it up.
+std::string all_watched(const Program& program) {
+  const Lister lister(program);
+  Lines items;
+  const auto watch = [&](const std::string& name) {
+    items.push_back(fmt::format(R"("{0}": {0})", name));
+  };
+  for (const Variable& variable : program.variables) {
+    if (variable.origin == Origin::Local) continue;
+    watch(lister.name(variable) + (variable.rule->type == Type::Random ? ".random()" : ""));
+  }
+  for (size_t call = 0; call <= program.changes.size(); ++call)
+    watch(result_of_call(program, call));
+  return fmt::format("{{{}}}", join(items, ", "));
+}
+
+std::string compiled_callee(const Harness& harness, const Compilation& compilation) {
+  return compilation.expression.empty() ? harness.callee : compilation.expression;
+}
+
+/// The definition of `run`, and its call for each side.
+struct Runner {
+  std::string source;
+  std::string eager = "run(compiled=False)";
+  std::string compiled = "run(compiled=True)";
+};
+
+Runner runner_for(const Script& script, const Harness& harness, const Compilation& compilation) {
+  const std::string compiled = compiled_callee(harness, compilation);
+  if (script.can_pass_function() && compilation.lines.empty())
+    return {text_of(script.definitions("def run(fn):", {})), "run(f)", "run(" + compiled + ")"};
+  Lines choice;
+  if (!compilation.lines.empty())
+    choice.push_back(trim("if compiled:\n" + python::indented(compilation.lines)));
+  choice.push_back(fmt::format("fn = {} if compiled else {}", compiled, harness.callee));
+  return {text_of(script.definitions("def run(compiled):", choice))};
+}
+
+std::string with_imports(const std::string& source, const Compilation& compilation,
+                         std::set<std::string> imports) {
+  imports.merge(modules_in(source));
+  imports.insert(compilation.imports.begin(), compilation.imports.end());
+  return python::import_lines(imports) + source + "\n";
+}
+
+}  // namespace
+
+Harness harness_of(const Program& program, bool needs_module) {
+  const bool is_module =
+      needs_module || std::ranges::count(program.variables, Origin::Module, &Variable::origin) > 0;
+  Harness harness{
+      .callee = is_module ? "model" : "f", .is_module = is_module, .options = program.options};
+  for (const Variable& variable : program.variables) {
+    if (variable.origin != Origin::Argument) continue;
+    harness.arguments.push_back({.name = std::string(variable.rule->name),
+                                 .is_tensor = variable.rule->type == Type::Tensor});
+  }
+  return harness;
+}
+
+Listing worker_module(const Program& program, const Harness& harness,
+                      const Compilation& compilation) {
+  Lines choice = compilation.lines;
+  for (const std::string& module : compilation.imports)
+    choice.insert(choice.begin(), "import " + module);
+  choice.push_back("fn = " + compiled_callee(harness, compilation));
+  const Listing source =
+      Script(program, harness, fmt::format("observe(0, output={})", all_watched(program)), true)
+          .definitions("def main(observe):", choice);
+  Listing file;
+  append(file, Lines{trim(python::import_lines(modules_in(text_of(source))))});
+  append(file, source);
+  return file;
+}
+
+std::string reproducer(const Program& program, const Harness& harness,
+                       const Compilation& compilation, const python::Check& check) {
+  const std::string value = python::checked_value(check);
+  const Script script(program, harness, value.empty() ? "" : "return " + value,
+                      !compilation.lines.empty());
+  const Runner runner = runner_for(script, harness, compilation);
+  const Lines comparison = python::comparison(runner.eager, {}, runner.compiled, check);
+  return with_imports(runner.source + (value.empty() ? "" : "\n") + join(comparison, "\n"),
+                      compilation, python::imports_for(check));
+}
+
+std::string self_checking_script(const Program& program, const Harness& harness,
+                                 const Compilation& compilation,
+                                 const std::vector<std::string>& limits) {
+  const Runner runner = runner_for(Script(program, harness, "return " + all_watched(program), true),
+                                   harness, compilation);
+  const std::string check = python::fill(kSelfCheck, {{"eager", runner.eager},
+                                                      {"compiled", runner.compiled},
+                                                      {"limits", fmt::format("{}", limits)}});
+  return with_imports(runner.source + "\n" + check, compilation, {"traceback"});
+}
+
+std::string needs_of(const Program& program) {
+  Lines needs;
+  for (const auto& [flag, version] : {std::pair{kSince310, "Python 3.10"},
+                                      {kSince311, "Python 3.11"},
+                                      {kSince312, "Python 3.12"}}) {
+    if (has_flag(program, flag)) needs = {version};
+  }
+  bool uses_numpy = false;
+  visit(program, [&](const Node& node, const Site&) {
+    uses_numpy |= node.rule->text.find("numpy.") != std::string_view::npos;
+  });
+  if (uses_numpy) needs.emplace_back("numpy");
+  return join(needs, " and ");
+}
+
+}  // namespace torchrift::language
