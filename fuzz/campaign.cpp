@@ -129,6 +129,8 @@ class Supervisor {
       throw UserError("jobs keep dying: " + cause);
     ++summary_.restarts;
     hooks_.on_notice("a job died and is restarted: " + cause);
+    if (const std::string file = job.folder + kLastProgramFile; std::filesystem::exists(file))
+      stock_->share(read_tail(file, std::filesystem::file_size(file)));
     if (job.is_examining) --cases_ordered_;
     if (job.case_id != 0) ledger_->give_back(job.case_id);
   }

@@ -7,6 +7,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "executors/builtin/fatal.h"
 #include "fuzz/explorer.h"
 #include "fuzz/health.h"
 #include "fuzz/messages.h"
@@ -76,6 +77,7 @@ class Job {
           "Clang cannot build this target's kernels, so the stock compiler does, at half the "
           "speed");
     }
+    builtin::leave_last_program_in(start_.folder + kLastProgramFile);
     report(ready);
     const std::string corpus = start_.folder + "/corpus";
     make_folder(corpus);

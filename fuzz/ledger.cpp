@@ -97,6 +97,10 @@ std::optional<Case> Ledger::take() {
   for (const Pending& entry : std::views::values(pending_)) {
     if (entry.is_taken) in_hand.push_back(entry.item.symptom);
   }
+  // Each error is a symptom of its own, and all wrong results are one.
+  std::map<std::string, int64_t> lead_of_errors;
+  for (const Finding& finding : findings_)
+    lead_of_errors[finding.family] += is_silent(finding.symptom.kind) ? -1 : 1;
   // Lower is sooner: cheap stages, what no finding explains, a symptom with few findings yet, and
   // then the one with most cases, since its finding may settle them all.
   const auto rank = [&](const Pending& entry) {
@@ -107,9 +111,12 @@ std::optional<Case> Ledger::take() {
     const auto cases = std::ranges::count(
         std::views::values(pending_), symptom,
         [](const Pending& other) -> const Symptom& { return other.item.symptom; });
+    const bool crowds_out_silent =
+        !is_silent(symptom.kind) && lead_of_errors[entry.item.family] > 0;
     return std::tuple(route_named(symptom.stage).generates_code, entry.item.attempts / 2,
-                      looks_known, std::ranges::count(findings_, symptom, &Finding::symptom),
-                      -cases, entry.item.reduced.size());
+                      looks_known, crowds_out_silent,
+                      std::ranges::count(findings_, symptom, &Finding::symptom), -cases,
+                      entry.item.reduced.size());
   };
   std::optional<std::invoke_result_t<decltype(rank), const Pending&>> best_rank;
   Pending* best = nullptr;

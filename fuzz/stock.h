@@ -32,6 +32,8 @@ class Stock {
   /// The one that has waited longest, while such programs have had less than their share of time.
   std::optional<CorpusEntry> take_waiting();
   void add(const Examined& examined);
+  /// For each job to examine.
+  void share(std::string program) { shared_.push_back({.program = std::move(program)}); }
 
  private:
   bool is_readable(const CorpusEntry& entry);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "executors/builtin/fatal.h"
 #include "generators/drafting.h"
 #include "program/weights.h"
 
@@ -74,10 +75,20 @@ ValueId Builder::new_argument(const Type& type) {
   return view.result;
 }
 
+bool Builder::runs(const Statement& statement) {
+  const builtin::InHand in_hand(program_);
+  in_hand->program.body.emplace_back(statement).region =
+      program_.body.empty() ? 0 : program_.body.back().region;
+  ++in_hand->statements;
+  const std::optional<builtin::Refusal> refusal = machine_.execute(statement);
+  if (refusal && refusal->is_fatal && !fatal_) fatal_ = in_hand->fatal_part();
+  return !refusal;
+}
+
 bool Builder::add(Statement statement, Place place, bool keeps_region) {
   if (!std::ranges::all_of(operands_of(statement), [&](ValueId id) { return is_defined(id); }))
     return false;
-  if (machine_.execute(statement)) return false;
+  if (!runs(statement)) return false;
   // A write has happened by now, so it is kept whatever it wrote.
   if (!statement.writes()) {
     statement.type = machine_.type_of(statement.result);
@@ -122,7 +133,7 @@ void Builder::take_back(size_t position) {
 /// Runs the plain form to learn the result's type, then sends the result to a tensor of that type.
 bool Builder::direct_output(Statement& statement) {
   statement.form = Form::Plain;
-  if (machine_.execute(statement)) return false;
+  if (!runs(statement)) return false;
   const Type type = machine_.type_of(statement.result);
   if (element_count(type.shape) > kMostElements) return false;
   const auto earlier = pick([&](ValueId, const Type& other) { return other == type; });

@@ -51,6 +51,8 @@ class Builder {
   [[nodiscard]] const Policy& policy() const { return policy_; }
   [[nodiscard]] const builtin::Machine& machine() const { return machine_; }
   [[nodiscard]] const Program& program() const { return program_; }
+  /// The first program that was fatal, with a statement that was refused for it.
+  [[nodiscard]] const std::optional<Program>& fatal() const { return fatal_; }
   void set_regions(std::vector<Region> regions) { program_.regions = std::move(regions); }
 
   /// While set, each further operand of a statement is a new input of its own, as a layer's are.
@@ -59,6 +61,7 @@ class Builder {
   Interest interest;
 
  private:
+  bool runs(const Statement& statement);
   ValueId draw_subject(const Operator& op);
   bool direct_output(Statement& statement);
 
@@ -66,6 +69,7 @@ class Builder {
   Policy policy_;
   builtin::Machine machine_;
   Program program_;
+  std::optional<Program> fatal_;
   /// The tensors that later statements may use.
   std::vector<ValueId> pool_;
   int next_id_;

@@ -66,6 +66,7 @@ std::optional<Program> completed(Program program, bool has_gradients, Rng& rng) 
 }  // namespace
 
 std::optional<Program> finish(const Builder& builder) {
+  if (builder.fatal()) return builder.fatal();
   Program draft = builder.program();
   draft.results = draw_results(builder);
   remove_dead_code(draft);

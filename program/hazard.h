@@ -23,7 +23,6 @@ enum class Hazard : uint8_t {
   InstanceOfOne,
   InfiniteWeight,
   InfiniteBatch,
-  ReusedIterator,
   BatchedOut,
   ZeroStride,
   // Of any statement, by its form or its operator's category. No entry names them.

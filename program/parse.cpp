@@ -120,6 +120,7 @@ class Parser {
       program.options.emplace(option);
     }
     program.is_wrong = in_.accept("wrong");
+    program.is_fatal = in_.accept("fatal");
     if (in_.peek() == "regions") program.regions = regions();
     open("inputs");
     while (!in_.accept("}")) program.inputs.push_back(input());

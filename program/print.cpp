@@ -96,6 +96,7 @@ std::string to_text(const Program& program) {
   std::string text = fmt::format("family {}\n", program.family);
   for (const std::string& option : program.options) text += fmt::format("option {}\n", option);
   if (program.is_wrong) text += "wrong\n";
+  if (program.is_fatal) text += "fatal\n";
   text += print_regions(program.regions) + "inputs {\n";
   for (const Input& input : program.inputs) text += print_input(input);
   text += "}\n";

@@ -146,6 +146,8 @@ struct Program {
   CompileOptions options;
   /// Eager is meant to raise: in the last statement, or on reading missing state.
   bool is_wrong = false;
+  /// LibTorch crashes, hangs or fails an internal assert: in the last statement, or in backward.
+  bool is_fatal = false;
   std::vector<Region> regions{Region{}};
   std::vector<Input> inputs;
   /// Runs eagerly before the call. Makes arguments that are strided or alias each other.

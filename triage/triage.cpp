@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "executors/builtin/fatal.h"
 #include "oracles/oracles.h"
 #include "oracles/scrub.h"
 #include "program/text.h"
@@ -272,6 +273,8 @@ class Inquiry {
 
 TriageResult triage(Worker& worker, const Case& item, const std::vector<Finding>& known,
                     const TriageHooks& hooks) {
+  std::optional<builtin::Wariness> wariness;
+  if (item.symptom.stage == kEagerStage) wariness.emplace();
   const std::vector<Finding> none;
   TriageResult result =
       Inquiry(worker, item, item.is_split ? none : known, hooks).run(parse_subject(item.reduced));

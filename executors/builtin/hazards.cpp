@@ -200,17 +200,6 @@ bool trains_on_an_infinity(const Statement& statement, const Values& values) {
   return is_training && has_infinity(&statement.arguments.at(0), values);
 }
 
-/// `index_reduce` reuses one iterator for all slices, and the half-precision `mul` kernel takes a
-/// one-element operand out of it. The second slice then crashes ATen itself.
-bool reuses_an_iterator(const Statement& statement, const Values& values) {
-  if (statement.arguments.at(4) != "prod") return false;
-  const at::Tensor source = tensor_of(statement.arguments[3], values);
-  if (!source.defined() || source.dim() < 2 || !is_half(from_aten(source.scalar_type())))
-    return false;
-  return overlaps_itself(source) ||
-         source.numel() == tensor_of(statement.arguments[2], values).numel();
-}
-
 /// `tril` and `triu` step through the matrices of `out=` by one stride, and so write out of bounds.
 bool writes_out_of_bounds(const Statement& statement, const Values& values) {
   if (statement.form != Form::Out) return false;
@@ -263,7 +252,6 @@ std::optional<Hazard> find_hazard(const Statement& statement, const Values& valu
     return InstanceOfOne;
   if (op.has(InfiniteWeight) && has_infinite_weight(statement, values)) return InfiniteWeight;
   if (op.has(InfiniteBatch) && trains_on_an_infinity(statement, values)) return InfiniteBatch;
-  if (op.has(ReusedIterator) && reuses_an_iterator(statement, values)) return ReusedIterator;
   if (op.has(BatchedOut) && writes_out_of_bounds(statement, values)) return BatchedOut;
   // `median` takes a stride of 0 for 1, and so reads out of bounds.
   if (op.has(ZeroStride) && overlaps_itself(subject)) return ZeroStride;

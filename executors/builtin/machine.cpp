@@ -17,6 +17,7 @@
 #include <stdexcept>
 
 #include "executors/builtin/dispatch.h"
+#include "executors/builtin/fatal.h"
 #include "executors/builtin/hazards.h"
 #include "executors/builtin/noise.h"
 #include "program/operator.h"
@@ -54,10 +55,19 @@ std::optional<Refusal> attempt(bool float64, const Action& action) {
   try {
     return action();
   } catch (const c10::Error& error) {
-    return Refusal{error.what_without_backtrace()};
+    const std::string reason = error.what_without_backtrace();
+    return Refusal{.reason = reason,
+                   .is_fatal = reason.find("INTERNAL ASSERT") != std::string::npos};
   } catch (const std::exception& error) {
     return Refusal{error.what()};
   }
+}
+
+template <class Action>
+std::optional<Refusal> attempt_warily(std::string_view name, bool float64, const Action& action) {
+  if (auto death = death_by(name, [&] { attempt(float64, action); }))
+    return Refusal{.reason = *death, .is_fatal = true};
+  return attempt(float64, action);
 }
 
 Refusal unspecified(Hazard hazard) { return {std::string(reason_of(hazard)), true}; }
@@ -257,7 +267,7 @@ std::optional<Refusal> Machine::define(const Input& input) {
 }
 
 std::optional<Refusal> Machine::execute(const Statement& statement, Mode mode) {
-  return attempt(state_->float64, [&]() -> std::optional<Refusal> {
+  return attempt_warily(statement.op->name, state_->float64, [&]() -> std::optional<Refusal> {
     if (!statement.writes()) state_->overlapping.erase(statement.result);
     std::optional<Statement> changed;
     if (statement.op->category == Category::Python) {
@@ -281,7 +291,7 @@ void Machine::begin_call() {
 }
 
 std::optional<Refusal> Machine::backward(const std::vector<ValueId>& results, Backward backward) {
-  return attempt(state_->float64, [&]() -> std::optional<Refusal> {
+  return attempt_warily(kBackwardPass, state_->float64, [&]() -> std::optional<Refusal> {
     at::Tensor total;
     for (int64_t position = 0; position < std::ssize(results); ++position) {
       if (!requires_grad(results[position])) continue;

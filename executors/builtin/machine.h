@@ -16,6 +16,8 @@ struct Refusal {
   std::string reason;
   /// PyTorch would return something, but promises nothing about it. Otherwise it raises.
   bool is_unspecified = false;
+  /// It crashes, hangs or fails an internal assert, which is a fault of its own.
+  bool is_fatal = false;
 };
 
 struct Arithmetic {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "executors/builtin/fatal.h"
 #include "program/edit.h"
 #include "program/fitting.h"
 #include "program/layout.h"
@@ -36,6 +37,7 @@ class Player {
     const size_t steps = std::min(most_steps, program_.scenario.size());
     for (size_t index = 0; index < steps && !run_.refusal; ++index) {
       step_ = index;
+      in_hand_->steps = index + 1;
       std::visit([this](const auto& step) { perform(step); }, program_.scenario[index]);
     }
     if (run_.refusal) run_.observation.outcome = Outcome::Raised;
@@ -45,6 +47,12 @@ class Player {
   /// The step that was refused, or else the last.
   [[nodiscard]] size_t step() const { return step_; }
   [[nodiscard]] bool is_plainly_at(size_t step) const { return step_ == step && is_plain_; }
+
+  /// Its program, with types by now, up to what was refused.
+  [[nodiscard]] Program fatal_part(Program typed) {
+    in_hand_->program = std::move(typed);
+    return in_hand_->fatal_part();
+  }
 
   /// Whether backward works from all that the last call has left requiring a gradient.
   bool backpropagates() {
@@ -58,9 +66,12 @@ class Player {
  private:
   void perform(const Call& /*step*/) {
     machine_.begin_call();
-    for (const Turn& turn : turns_)
+    for (const Turn& turn : turns_) {
+      in_hand_->statements = turn.statement - program_.body.data() + 1;
       execute(*turn.statement, {turn.without_grad, turn.with_autocast});
-    if (run_.refusal) return;
+      if (run_.refusal) return;
+    }
+    in_hand_->statements = program_.body.size();
     if (std::ranges::any_of(program_.results,
                             [&](ValueId id) { return machine_.type_of(id).is_number; }))
       run_.refusal = {"a result is not a tensor"};
@@ -143,6 +154,7 @@ class Player {
   std::vector<Turn> turns_;
   size_t step_ = 0;
   Run run_;
+  InHand in_hand_{program_};
 };
 
 /// AOTAutograd traces backward ahead, so by design it raises at the call what eager would later.
@@ -228,12 +240,15 @@ std::optional<Program> validated(Program program, RefusedStep refused_step) {
   };
   Player player(program, {}, note_type);
   Run played = player.play();
-  if (played.refusal && refused_step == RefusedStep::Cut && player.step() > 0) {
+  program.is_fatal = played.refusal && played.refusal->is_fatal;
+  if (!program.is_fatal && played.refusal && refused_step == RefusedStep::Cut &&
+      player.step() > 0) {
     cut_scenario(program.scenario, player.step());
     played.refusal.reset();
   }
-  if (program.is_wrong ? !raises_at_its_end(program, played)
-                       : played.refusal || !is_differentiable(program, player))
+  if (!program.is_fatal &&
+      (program.is_wrong ? !raises_at_its_end(program, played)
+                        : played.refusal || !is_differentiable(program, player)))
     return std::nullopt;
   for (Block* block : {&program.setup, &program.body}) {
     for (Statement& statement : *block) {
@@ -241,7 +256,7 @@ std::optional<Program> validated(Program program, RefusedStep refused_step) {
         statement.type = types.at(statement.result);
     }
   }
-  return program;
+  return program.is_fatal ? player.fatal_part(std::move(program)) : std::move(program);
 }
 
 Observation reference_for(const Program& program, std::optional<Probe> probe) {

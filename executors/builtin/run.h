@@ -27,7 +27,7 @@ enum class RefusedStep : uint8_t {
 
 /// The program with its dresses fitted, its types inferred and its values renumbered. Empty when it
 /// raises, when its result is unspecified, or when it returns something other than tensors. One
-/// that is wrong on purpose must raise instead.
+/// that is wrong on purpose must raise instead. One that is fatal is kept, up to there.
 std::optional<Program> validated(Program program, RefusedStep refused_step = RefusedStep::Rejects);
 
 /// The probe's run, and without a probe the run in float64.

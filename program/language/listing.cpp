@@ -36,6 +36,14 @@ void add_assigned(const Node& node, std::set<const Rule*>& assigned) {
   }
 }
 
+bool is_in_an_inner_function(const Rule* variable, const Node& body) {
+  bool found = false;
+  visit(body, {}, [&](const Node& node, const Site& site) {
+    found |= node.rule == variable && (site.scope & kInFunction) != 0;
+  });
+  return found;
+}
+
 std::string spelled(const Variable& variable, bool is_inside) {
   const std::string name(variable.rule->name);
   if (variable.origin == Origin::Module) return (is_inside ? "self." : "model.") + name;
@@ -224,7 +232,10 @@ Listing Lister::function(bool is_module) const {
   writer.write_declarations(program_.body, 0, false);
   for (const Variable& variable : program_.variables) {
     if (variable.origin == Origin::Argument) parameters.push_back(spelled(variable, true));
-    if (variable.origin != Origin::Local || keeper_of(variable) != body.end()) continue;
+    const bool is_never_read = variable.rule->type == Type::Other && !variable.is_returned &&
+                               !is_in_an_inner_function(variable.rule, program_.body);
+    if (variable.origin != Origin::Local || keeper_of(variable) != body.end() || is_never_read)
+      continue;
     writer.begin_line(0, spelled(variable, true) + " = ");
     writer.write_value(variable.first_value);
   }

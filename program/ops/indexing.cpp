@@ -221,7 +221,6 @@ void add_scatters(Table& op) {
       .rank(1)
       .in_place()
       .weight(0.5)
-      .hazard(Hazard::ReusedIterator)
       .args(dim(), index_vector(Repeats::Allowed), source(),
             one_of({"prod", "mean", "amax", "amin"}), exclude_self);
   op("scatter_add").rank(1).in_place().args(dim(), index_tensor(Repeats::Allowed), source());

@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "program/language/listing.h"
 #include "support/text.h"
 
 namespace torchrift::language {
 namespace {
 
-constexpr size_t kLongestChoice = 48;
+constexpr size_t kLongestQuote = 48;
 constexpr std::array<std::string_view, kOriginNames.size()> kOriginWords{
     "", "an argument", "a global", "a cell", "a module's attribute", "a class attribute"};
 
@@ -35,7 +36,7 @@ std::string choice_of(const Node& node, size_t index) {
   std::erase_if(text, [](char letter) { return letter == '@'; });
   for (size_t at = 0; (at = text.find('$')) != std::string::npos;)
     text.erase(at, std::string_view("&=^").find(text[at + 1]) == std::string_view::npos ? 1 : 2);
-  return shorten(trim(text), kLongestChoice);
+  return shorten(trim(text), kLongestQuote);
 }
 
 Facets facets_of(const Program& program, const Node& node) {
@@ -63,8 +64,8 @@ void visit_own(const Node& node, const std::function<void(const Node&)>& visitor
 }
 
 void add_features(const Node& node, std::vector<std::string>& features) {
-  if (node.rule->is(kPlain)) return;
-  if (node.choices.empty()) features.push_back(fmt::format("python {}", node.rule->name));
+  if (node.rule->is(kPlain | kBreaksGraph)) return;
+  features.push_back(fmt::format("python {}", node.rule->name));
   for (size_t i = 0; i < node.choices.size(); ++i)
     features.push_back(fmt::format("python {} {} {}", node.rule->name, i, node.choices[i]));
 }
@@ -94,7 +95,7 @@ void add_other_operands(const Program& program, const Node& node, std::vector<Pr
     const Hole& hole = node.spelling().holes[i];
     const Variable* variable = program.variable(child.rule);
     for (const Rule& name : variable_rules()) {
-      const bool is_first = &name == plainest({name.type, Hole::Use::Variable}).rule;
+      const bool is_first = &name == &*std::ranges::find(variable_rules(), name.type, &Rule::type);
       if (!is_first || name.type == child.type() || !Site{.hole = hole}.takes(name)) continue;
       Program& variant = variants.emplace_back(replaced(
           program, child, variable == nullptr ? plainest({name.type}) : Node{.rule = &name}));
@@ -130,11 +131,17 @@ std::vector<std::string> circumstances_of(const Program& program) {
   const auto add = [&](const std::string& word) {
     if (!word.empty() && std::ranges::count(words, word) == 0) words.push_back(word);
   };
+  const Lister lister(program);
   for (const Node* node : essential_nodes(program, essentials_of(program))) {
-    for (size_t i = 0; i < node->choices.size(); ++i) {
-      const std::string choice = choice_of(*node, i);
-      if (!choice.empty()) add("`" + trim(choice.substr(choice.starts_with(',') ? 1 : 0)) + "`");
-    }
+    const Spelling& spelling = node->spelling();
+    const bool is_one_line = std::ranges::none_of(
+        spelling.pieces,
+        [](const Spelling::Piece& piece) { return piece.text.find('\n') != std::string::npos; });
+    if (!is_one_line || !spelling.definitions.empty()) continue;
+    const std::string code = lister.expression(*node);
+    const bool is_said = std::ranges::any_of(
+        words, [&](const std::string& word) { return word.find(code) != std::string::npos; });
+    if (!is_said && code.size() <= kLongestQuote) add("`" + code + "`");
   }
   for (const Variable& variable : program.variables | std::views::drop(1))
     add(std::string(kOriginWords.at(static_cast<size_t>(variable.origin))));
@@ -209,10 +216,12 @@ std::vector<std::string> features_of(const Program& program) {
   return features;
 }
 
-std::vector<std::string> features_of_statement(const Node& statement) {
+std::vector<std::string> features_of_statement(const Program& program, const Node& statement) {
   std::vector<std::string> features;
   visit_own(statement, [&](const Node& node) {
-    if (!node.rule->is(kBreaksGraph)) add_features(node, features);
+    add_features(node, features);
+    if (const Variable* variable = program.variable(node.rule))
+      visit_own(variable->first_value, [&](const Node& part) { add_features(part, features); });
   });
   return features;
 }

@@ -10,7 +10,7 @@ namespace torchrift::language {
 
 /// Its operators are the rules that are not plain.
 Essentials essentials_of(const Program& program);
-/// The choices and the origins that a title mentions.
+/// The code and the origins that a title mentions.
 std::vector<std::string> circumstances_of(const Program& program);
 std::optional<Program> without_essentials(const Program& program, const Essentials& essentials);
 
@@ -21,8 +21,8 @@ bool lies_in(const Program& program, const Essentials& essentials);
 std::vector<Program> variants_of(const Program& program, const Essentials& essentials);
 
 std::vector<std::string> features_of(const Program& program);
-/// Of its rules and their choices, without the statements within it.
-std::vector<std::string> features_of_statement(const Node& statement);
+/// Of its rules and its variables' first values, without the statements within it.
+std::vector<std::string> features_of_statement(const Program& program, const Node& statement);
 bool breaks_on_purpose(const Node& statement);
 
 }  // namespace torchrift::language

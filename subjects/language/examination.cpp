@@ -6,6 +6,7 @@
 
 #include "routes/capabilities.h"
 #include "subjects/language/essentials.h"
+#include "support/pattern.h"
 
 namespace torchrift::language {
 namespace {
@@ -17,7 +18,7 @@ bool is_large(const Observation& run) {
   if (run.outcome != Outcome::Returned && run.outcome != Outcome::Raised) return true;
   size_t values = 0;
   for (const Snapshot& snapshot : run.snapshots) values += 1 + snapshot.elements.size();
-  return values > kMostValues || !run.not_compared.empty();
+  return values > kMostValues;
 }
 
 std::set<const Node*> statements_at(const Listing& listing, const std::vector<int>& lines) {
@@ -43,9 +44,11 @@ Tracing tracing_of(const Program& program, const Listing& listing, const Observa
     const bool stops = stopping.contains(&node) && !breaks_on_purpose(node);
     if (!stops && skipped.contains(&node)) return;
     tracing.traced += stops ? 0 : 1;
-    for (std::string& feature : features_of_statement(node))
+    for (std::string& feature : features_of_statement(program, node))
       (stops ? tracing.stopping : tracing.passing).push_back(std::move(feature));
   });
+  // Dynamo may give up at a first value, or when it rebuilds the results.
+  if (tracing.traced < tracing.reached && stopping.empty()) tracing.stopping = features_of(program);
   return tracing;
 }
 
@@ -53,6 +56,21 @@ Tracing tracing_of(const Program& program, const Listing& listing, const Observa
 bool is_the_wrapper(const std::string& frame) {
   return frame.starts_with("torch/_dynamo/eval_frame.py") ||
          frame.starts_with("torch/nn/modules/module.py");
+}
+
+/// Python's own exceptions quote the program's values, so only their place tells their cause.
+bool quotes_values(const std::string& type) {
+  static const Pattern kOwn("(Value|Type|Key|Index|Attribute|Overflow|ZeroDivision|Axis)Error");
+  return kOwn.match(type).has_value();
+}
+
+/// What fails to be a constant says less than who took it for one.
+void blame_the_asker(Failure& failure) {
+  static const Pattern kFrame(
+      R"re(/(torch/[^"]+)", line \d+, in (?!\w*as_python_c|realize)(\w+))re");
+  if (!failure.frame.ends_with(":as_python_constant")) return;
+  const std::vector<Pattern::Groups> frames = kFrame.search_all(failure.traceback);
+  if (!frames.empty()) failure.frame = frames.back()[1] + ":" + frames.back()[2];
 }
 
 }  // namespace
@@ -87,6 +105,7 @@ RunPtr LanguageExamination::run(const Route& route, const Request& request) {
     const Listing listing = worker_module(passage.program, passage.harness, passage.compilation);
     const Observation eager =
         std::exchange(seen, run_module(text_of(listing), route.nominal_seconds));
+    blame_the_asker(seen.failure);
     const Tracing tracing = tracing_of(passage.program, listing, eager, seen);
     if (tracing_.drawn == 0 && target().has_line_coverage) tracing_ = tracing;
     if (tracing.traced < tracing.reached) {
@@ -109,10 +128,13 @@ Verdict LanguageExamination::restated(const Route& /*route*/, Verdict failure, s
     // Which of these shows first depends on the values, and not on the fault.
     const bool is_of_storage = symptom.kind == Kind::Aliasing && evidence.expression.empty();
     if (!is_of_storage && symptom.kind != Kind::RequiresGrad) symptom = {.kind = Kind::Value};
-    if (evidence.name.starts_with("len(")) evidence.expression = evidence.name;
+    // A length or a list of names needs no `repr`.
+    if (evidence.name.ends_with(')') && evidence.expression.starts_with("repr("))
+      evidence.expression = evidence.name;
   } else if (symptom.kind != Kind::Exception || is_the_wrapper(symptom.frame)) {
-    // The program's own errors quote its values.
     symptom.frame = symptom.message = "";
+  } else if (quotes_values(symptom.type) || symptom.type.starts_with("AsPythonConstant")) {
+    symptom.message.clear();
   }
   return failure;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "executors/builtin/fatal.h"
 #include "executors/builtin/run.h"
 #include "generators/family.h"
 #include "generators/mutate.h"
@@ -66,7 +67,9 @@ SubjectPtr subject_if(std::optional<Program> program) {
 
 class ProgramSubject : public Subject {
  public:
-  explicit ProgramSubject(Program program) : program_(std::move(program)) {}
+  explicit ProgramSubject(Program program) : program_(std::move(program)) {
+    if (program_.is_fatal) builtin::distrust(program_);
+  }
 
   [[nodiscard]] std::string family() const override { return program_.family; }
   [[nodiscard]] std::string text() const override { return to_text(program_); }

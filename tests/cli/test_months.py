@@ -99,6 +99,21 @@ def test_a_crash_of_eager_is_a_finding(torchrift, fault, kind):
     assert "sigmoid" in script and "neg" not in script and "works" not in script
 
 
+def test_what_kills_the_built_in_executor_first_is_a_finding_too(torchrift):
+    arguments = ["fuzz", *SMALL, "--route", "copy", "--seed", 1, "--reduce-share", 1]
+    torchrift.run(*arguments, "--cases", 1)
+    # A real crash of LibTorch, which a job meets when it mutates this program.
+    program = """family tensor
+    inputs { v0: float16[2, 1] = arange() v1: int64[2] = arange() }
+    function { v2: float16[2, 1] = index_reduce(v0, 0, v1, v0, "prod") return(v2) }
+    scenario { call() }"""
+    sql(torchrift, "UPDATE corpus SET program = ?", program)
+    summary = torchrift.json(*arguments, "--cases", 60)
+    (finding,) = torchrift.json("list")
+    assert (finding["stage"], summary["restarts"]) == ("eager", 1)
+    assert finding["title"].startswith("Crash (SIGSEGV) for index_reduce")
+
+
 def test_a_surge_of_invalid_programs_is_said(torchrift):
     said = torchrift.run(*with_sigmoid_in_the_corpus(torchrift, "refusal")).stdout
     assert "Eager rejected" in said and "RuntimeError: not implemented here" in said

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "executors/builtin/fatal.h"
 #include "executors/builtin/run.h"
 #include "program/text.h"
 #include "tests/helpers/programs.h"
@@ -72,24 +73,51 @@ TEST(Builtin, KnowsWhatPyTorchLeavesOpen) {
   EXPECT_THAT(
       hazard_in("v0: int64[1] = values(-9223372036854775808)", "v1: bool = floor_divide(v0, -1)"),
       HasSubstr("overflow"));
-  EXPECT_THAT(hazard_in("v0: float16[2, 1] = arange() v1: int64[2] = arange()",
-                        R"(v2: bool = index_reduce(v0, 0, v1, v0, "prod"))"),
-              HasSubstr("crashes"));
   EXPECT_THAT(hazard_in("v0: float32[3, 3, 2, 2] = arange() v1: float32[3, 3, 2, 2] = arange()",
                         "v2: bool = transpose(v1, 0, 1) tril(v0, out=v2)"),
-              HasSubstr("crashes"));
+              HasSubstr("out of bounds"));
   EXPECT_THAT(hazard_in(plain, "v1: bool = expand(v0, [64, 4]) v2: bool = median(v1, dim=0)[0]"),
-              HasSubstr("crashes"));
+              HasSubstr("out of bounds"));
   EXPECT_THAT(hazard_in(plain + " requires_grad", "v1: bool = t(v0) logical_not_(v1)"),
               HasSubstr("leaf"));
   EXPECT_EQ(hazard_in(plain + " requires_grad", "v1: bool = clone(v0) add_(v1, 1)"), "none");
   EXPECT_EQ(hazard_in(plain, "v1: bool = view(v0, [3])"), "raises");
 }
 
+TEST(Builtin, AProgramThatKillsLibTorchIsKeptUpToThatStatement) {
+  const Program program =
+      parsed("v0: float16[2, 1] = arange() v1: int64[2] = arange()",
+             R"(v2: bool = index_reduce(v0, 0, v1, v0, "prod") v3: bool = neg(v2) return(v3))");
+  const builtin::Wariness wariness;
+  const Program kept = builtin::validated(program).value();
+  EXPECT_TRUE(parse_program(to_text(kept)).is_fatal);
+  ASSERT_EQ(kept.body.size(), 1);
+  EXPECT_THAT(kept.results, ElementsAre(kept.body[0].result));
+
+  Program cured = kept;
+  cured.inputs[0].type.dtype = DType::Float32;
+  EXPECT_FALSE(builtin::validated(cured).value().is_fatal);
+}
+
 TEST(Builtin, ABackwardThatWouldRaiseCountsEvenWhenItIsNotRun) {
   const std::string inputs = "v0: float32[2] = arange() requires_grad  v1: float32[2] = arange()";
   EXPECT_FALSE(builtin::validated(parsed(inputs, "v2: bool = mul(v0, v1) add_(v1, 1) return(v2)")));
   EXPECT_TRUE(builtin::validated(parsed(inputs, "v2: bool = add(v0, v1) add_(v1, 1) return(v2)")));
+}
+
+TEST(Builtin, AProgramThatKillsLibTorchIsKeptUpToThatStatement) {
+  const Program program =
+      parsed("v0: float16[2, 1] = arange() v1: int64[2] = arange()",
+             R"(v2: bool = index_reduce(v0, 0, v1, v0, "prod") v3: bool = neg(v2) return(v3))");
+  const builtin::Wariness wariness;
+  const Program kept = builtin::validated(program).value();
+  EXPECT_TRUE(parse_program(to_text(kept)).is_fatal);
+  ASSERT_EQ(kept.body.size(), 1);
+  EXPECT_THAT(kept.results, ElementsAre(kept.body[0].result));
+
+  Program cured = kept;
+  cured.inputs[0].type.dtype = DType::Float32;
+  EXPECT_FALSE(builtin::validated(cured).value().is_fatal);
 }
 
 TEST(Builtin, ABackwardThatWouldRaiseAfterAChangeCountsToo) {

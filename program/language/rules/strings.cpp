@@ -8,7 +8,7 @@ using enum Type;
 constexpr Rule kRules[] = {
     {Str, "string", "`'ab';'';'a,b,a';' Hi x ';'12'`", kPlain},
     {Key, "key", "`'a';'b';'c';'z'`", kPlain},
-    {Key, "computed key", "`'abc'[$int % 3];'a' if $bool else 'b';chr(97 + $small)`"},
+    {Key, "computed key", "`('a', 'b', 'c')[$int % 3];'a' if $bool else 'b';chr(97 + $small)`"},
     {Str, "string concatenation", "`$str + $str;$str * $small;$small * $key`"},
     {Str, "string slice", "$str[$slice]"},
     {Str, "string case", "$str.`upper;lower;title;swapcase;capitalize;casefold`()"},
