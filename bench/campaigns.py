@@ -98,8 +98,10 @@ class Bench:
 
     def planted(self) -> None:
         plants = self.options.shared.resolve() / "plants"
-        self.fuzz(15, PYTHONPATH=str(plants), PLANT="all")
-        sys.path.insert(0, str(plants))
+        folders = [str(plants / "wide"), str(plants)] if self.options.wide else [str(plants)]
+        os.environ["PYTHONPATH"] = os.pathsep.join(folders)
+        self.fuzz(15, *self.options.flags, PLANT="all")
+        sys.path[:0] = folders
         scripts, seconds = self.reproducers(), self.seconds_to_find()
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             shown = pool.map(importlib.import_module("score").cause, map(str, scripts.values()))
@@ -109,6 +111,15 @@ class Bench:
             times = [seconds[finding] for finding, cause in causes.items() if cause == fault]
             print(f"{fault:32}{len(times):3} findings, first after {min(times, default='-')} s")
         print(f"found {len(set(faults) & set(causes.values()))} of {len(faults)}")
+
+    def python(self) -> None:
+        """The family `python` on one job: its pace, and how much of it Dynamo traces."""
+        summary = self.fuzz(5, "--family", "python", "--jobs", 1)
+        work, statements = summary["work"], summary["statements"]
+        rate = summary["judged"] / (work["cheap"] + work["codegen"])
+        overall = summary["judged"] / summary["seconds"]
+        print(f"{rate:.1f} programs a second; {overall:.1f} with the start and reduction")
+        print(f"{statements['traced'] / statements['drawn']:.1%} traced, of {statements}")
 
     def lines(self) -> None:
         meter, hits = self.options.shared.resolve() / "linecov", self.folder / "hits"
@@ -186,8 +197,10 @@ class Bench:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binaries")
-    parser.add_argument("measure", choices=["causes", "planted", "lines", "feedback", "speed"])
-    parser.add_argument("flags", nargs="*", help="after --, for the campaign of `causes`")
+    measures = ["causes", "planted", "python", "lines", "feedback", "speed"]
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("flags", nargs="*", help="after --, for `causes` or `planted`")
+    parser.add_argument("--wide", action="store_true", help="the planted faults of plants/wide")
     parser.add_argument(
         "--shared", type=Path, default=Path("../shared"), help="has plants/ and linecov/"
     )

@@ -76,33 +76,48 @@ def culprits(folder: Path, reproducer: str, planted: int) -> list[int]:
     return [] if found and fails([]) else found
 
 
+def planted_by(night: int) -> int:
+    return min(night // NIGHTS_BETWEEN_FAULTS + 1, len(FAULTS))
+
+
+def run_night(options: argparse.Namespace, folder: Path, night: int) -> dict[str, Any]:
+    planted = planted_by(night)
+    target = folder / f"target{night}"
+    target.unlink(missing_ok=True)
+    target.symlink_to(sys.prefix)
+    summary = torchrift(
+        options.binary,
+        folder,
+        *["fuzz", "--time", options.time, "--family", "tensor", "--route", "aot"],
+        *["--seed", night, "--python", target / "bin/python"],
+        *(["--jobs", options.jobs] if options.jobs else []),
+        PYTHONPATH=str(folder),
+        PLANTED=json.dumps(FAULTS[:planted]),
+    )
+    news = [torchrift(options.binary, folder, "show", id) for id in summary["new"]]
+    return {
+        "drawn": summary["cases"] - summary["from_corpus"],
+        **{key: summary[key] for key in ("from_corpus", "discrepancies", "pending", "replayed")},
+        "seconds": {kind: round(seconds) for kind, seconds in summary["work"].items()},
+        "faults": [i for new in news for i in culprits(folder, new["reproducer"], planted)],
+        "new": [finding["title"] for finding in news],
+    }
+
+
 def month(options: argparse.Namespace, folder: Path) -> bool:
     (folder / "sitecustomize.py").write_text(TARGET)
     announced: dict[int, list[int]] = {}
     drawn = []
     for night in range(options.nights):
-        planted = min(night // NIGHTS_BETWEEN_FAULTS + 1, len(FAULTS))
-        target = folder / f"target{night}"
-        target.symlink_to(sys.prefix)
-        summary = torchrift(
-            options.binary,
-            folder,
-            *["fuzz", "--time", options.time, "--family", "tensor", "--route", "aot"],
-            *["--seed", night, "--python", target / "bin/python"],
-            *(["--jobs", options.jobs] if options.jobs else []),
-            PYTHONPATH=str(folder),
-            PLANTED=json.dumps(FAULTS[:planted]),
-        )
-        drawn.append(summary["cases"] - summary["from_corpus"])
-        news = [torchrift(options.binary, folder, "show", id) for id in summary["new"]]
-        for finding in news:
-            for index in culprits(folder, finding["reproducer"], planted):
-                announced.setdefault(index, []).append(night)
-        titles = [finding["title"] for finding in news]
-        print(f"night {night}: {drawn[-1]} new programs, {summary['from_corpus']} stored; {titles}")
-        work = {kind: round(seconds) for kind, seconds in summary["work"].items()}
-        counts = {key: summary[key] for key in ("discrepancies", "pending", "replayed")}
-        print(f"  seconds {work}, {counts}", flush=True)
+        record = folder / f"night{night}.json"
+        if not record.exists():
+            record.write_text(json.dumps(run_night(options, folder, night)))
+        result = json.loads(record.read_text())
+        print(f"night {night}: {result}", flush=True)
+        drawn.append(result["drawn"])
+        for index in result["faults"]:
+            announced.setdefault(index, []).append(night)
+    planted = planted_by(options.nights - 1)
     in_time = sum(
         nights[0] - index * NIGHTS_BETWEEN_FAULTS <= NIGHTS_TO_NOTICE
         for index, nights in announced.items()
@@ -147,9 +162,12 @@ def main() -> int:
     parser.add_argument("--nights", type=int, default=30)
     parser.add_argument("--time", default="2m")
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--keep", type=Path, help="a folder in which a month can go on later")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        return int(not measures[options.measure](options, Path(folder)))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        folder.mkdir(exist_ok=True)
+        return int(not measures[options.measure](options, folder))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,11 @@ namespace {
 constexpr int kMostDeaths = 2;
 constexpr int64_t kCasesOfARecurringCause = 3;
 
+auto key_of(const Symptom& symptom) {
+  return std::tie(symptom.kind, symptom.stage, symptom.type, symptom.frame, symptom.message);
+}
+using SymptomKey = decltype(key_of({}));
+
 }  // namespace
 
 Ledger::Ledger(Store& store, int64_t campaign_id, Summary& summary, Announce on_new_finding)
@@ -101,22 +106,25 @@ std::optional<Case> Ledger::take() {
   std::map<std::string, int64_t> lead_of_errors;
   for (const Finding& finding : findings_)
     lead_of_errors[finding.family] += is_silent(finding.symptom.kind) ? -1 : 1;
-  // Lower is sooner: cheap stages, what no finding explains, a symptom with few findings yet, and
-  // then the one with most cases, since its finding may settle them all.
+  std::map<SymptomKey, int64_t> cases;
+  for (const Pending& entry : std::views::values(pending_)) ++cases[key_of(entry.item.symptom)];
+  // Lower is sooner: the family that has had least time, cheap stages, what no recurring cause
+  // explains, a symptom with few findings yet, and then the one with most cases, since its finding
+  // may settle them all.
   const auto rank = [&](const Pending& entry) {
     const Symptom& symptom = entry.item.symptom;
     const bool looks_known = std::ranges::any_of(findings_, [&](const Finding& finding) {
-      return may_share_cause(finding, symptom, entry.parts);
+      const bool needs_more_cases =
+          finding.count < kCasesOfARecurringCause && !route_named(symptom.stage).generates_code;
+      return may_share_cause(finding, symptom, entry.parts) && !needs_more_cases;
     });
-    const auto cases = std::ranges::count(
-        std::views::values(pending_), symptom,
-        [](const Pending& other) -> const Symptom& { return other.item.symptom; });
     const bool crowds_out_silent =
         !is_silent(symptom.kind) && lead_of_errors[entry.item.family] > 0;
-    return std::tuple(route_named(symptom.stage).generates_code, entry.item.attempts / 2,
+    return std::tuple(seconds_by_family_[entry.item.family],
+                      route_named(symptom.stage).generates_code, entry.item.attempts / 2,
                       looks_known, crowds_out_silent,
-                      std::ranges::count(findings_, symptom, &Finding::symptom), -cases,
-                      entry.item.reduced.size());
+                      std::ranges::count(findings_, symptom, &Finding::symptom),
+                      -cases[key_of(symptom)], entry.item.reduced.size());
   };
   std::optional<std::invoke_result_t<decltype(rank), const Pending&>> best_rank;
   Pending* best = nullptr;
@@ -143,6 +151,7 @@ void Ledger::save_progress(int64_t case_id, const std::string& reduced) {
 }
 
 void Ledger::settle(int64_t case_id, const TriageResult& result) {
+  seconds_by_family_[pending_.at(case_id).item.family] += result.nominal_seconds;
   for (Finding& known : findings_) {
     if (!result.extents.contains(known.id)) continue;
     known.essentials.extent = result.extents.at(known.id);
@@ -186,8 +195,7 @@ void Ledger::settle(int64_t case_id, const TriageResult& result) {
 void Ledger::give_back(int64_t case_id) {
   Pending& entry = pending_.at(case_id);
   entry.is_taken = false;
-  if (++entry.deaths >= kMostDeaths)
-    set_aside(case_id, "reducing it crashes the built-in executor");
+  if (++entry.deaths >= kMostDeaths) set_aside(case_id, "two jobs died while they reduced it");
 }
 
 void Ledger::join(int64_t case_id, const std::string& finding_id) {

@@ -62,6 +62,8 @@ class Ledger {
   Announce on_new_finding_;
   std::vector<Finding> findings_;
   std::map<int64_t, Pending> pending_;
+  /// Nominal, and of this campaign's triage.
+  std::map<std::string, double> seconds_by_family_;
 };
 
 }  // namespace torchrift

@@ -8,7 +8,7 @@ add_executable(torchrift_tests
   executors/builtin_test.cpp executors/modes_test.cpp
   executors/worker_test.cpp
   fuzz/explorer_test.cpp fuzz/ledger_test.cpp fuzz/mix_test.cpp
-  fuzz/reached_test.cpp fuzz/scripts_test.cpp fuzz/steering_test.cpp
+  fuzz/obstacles_test.cpp fuzz/reached_test.cpp fuzz/scripts_test.cpp fuzz/steering_test.cpp
   generators/generators_test.cpp
   observations/wire_test.cpp
   oracles/backends_test.cpp oracles/policy_test.cpp
@@ -19,6 +19,7 @@ add_executable(torchrift_tests
   trial/capabilities_test.cpp trial/net_cases.cpp trial/net_test.cpp trial/routes_test.cpp)
 target_sources(torchrift_tests PRIVATE
   flow/flow_test.cpp flow/routes_test.cpp
+  language/program_test.cpp language/routes_test.cpp
   pyro/exact_test.cpp pyro/model_test.cpp pyro/routes_test.cpp)
 target_sources(torchrift_tests PRIVATE
   scripts/check_test.cpp scripts/reading_test.cpp scripts/reduce_test.cpp scripts/sandbox_test.cpp)

@@ -58,6 +58,13 @@ std::string result_of_call(const Program& program, size_t call) {
   return call == program.changes.size() ? "out" : fmt::format("out{}", call + 1);
 }
 
+/// Both sides must draw the same numbers, in these lines and in what they call.
+Listing seeded(Listing lines, const std::string& called = "") {
+  if (modules_in(text_of(lines) + called).contains("random"))
+    lines.insert(lines.begin(), {"random.seed(0)"});
+  return lines;
+}
+
 /// A file around a function that plays one side.
 class Script {
  public:
@@ -90,11 +97,12 @@ class Script {
     if (renews_classes) append(file, lister_.definitions(), 1);
     if (lister_.has(Origin::Cell)) append(file, function, 1);
     if (harness_.is_module) append(file, Lines{"model = Model()"}, 1);
+    Listing values;
     for (const Variable& variable : program_.variables) {
       if (variable.origin == Origin::Local || is_inlined(variable)) continue;
-      append(file, Lines{lister_.name(variable) + " = " + lister_.expression(variable.first_value)},
-             1);
+      values.push_back({lister_.name(variable) + " = " + lister_.expression(variable.first_value)});
     }
+    append(file, seeded(values), 1);
     append(file, choice, 1);
     append(file, calls(), 1);
     append(file, Lines{last_line_}, 1);
@@ -138,15 +146,13 @@ class Script {
                                                : lister_.name(variable));
     }
     Listing lines;
-    if (modules_in(text_of(lister_.function(false))).contains("random"))
-      lines.push_back({"random.seed(0)"});
     for (size_t call = 0; call <= program_.changes.size(); ++call) {
       if (call > 0) append(lines, lister_.statements(program_.changes[call - 1]));
       const std::string result = result_of_call(program_, call);
       lines.push_back(
           {fmt::format("{}fn({})", is_named(result) ? result + " = " : "", join(arguments, ", "))});
     }
-    return lines;
+    return seeded(lines, text_of(lister_.function(false)));
   }
 
   const Program& program_;

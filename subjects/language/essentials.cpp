@@ -63,11 +63,17 @@ void visit_own(const Node& node, const std::function<void(const Node&)>& visitor
   }
 }
 
-void add_features(const Node& node, std::vector<std::string>& features) {
+void add_features(const Program& program, const Node& node, std::vector<std::string>& features) {
   if (node.rule->is(kPlain | kBreaksGraph)) return;
   features.push_back(fmt::format("python {}", node.rule->name));
   for (size_t i = 0; i < node.choices.size(); ++i)
     features.push_back(fmt::format("python {} {} {}", node.rule->name, i, node.choices[i]));
+  for (const Node& child : node.children) {
+    const Variable* variable = program.variable(child.rule);
+    if (variable == nullptr) continue;
+    features.push_back(fmt::format("python {} {} {}", node.rule->name, name_of(child.type()),
+                                   variable->origin == Origin::Local));
+  }
 }
 
 /// Its blocks, or a literal, stand in for a node that goes.
@@ -204,24 +210,17 @@ std::vector<Program> variants_of(const Program& program, const Essentials& essen
 
 std::vector<std::string> features_of(const Program& program) {
   std::vector<std::string> features;
-  visit(program, [&](const Node& node, const Site&) {
-    add_features(node, features);
-    for (const Node& child : node.children) {
-      const Variable* variable = node.rule->is(kPlain) ? nullptr : program.variable(child.rule);
-      if (variable == nullptr) continue;
-      features.push_back(fmt::format("python {} {} {}", node.rule->name, name_of(child.type()),
-                                     variable->origin == Origin::Local));
-    }
-  });
+  visit(program, [&](const Node& node, const Site&) { add_features(program, node, features); });
   return features;
 }
 
 std::vector<std::string> features_of_statement(const Program& program, const Node& statement) {
   std::vector<std::string> features;
   visit_own(statement, [&](const Node& node) {
-    add_features(node, features);
+    add_features(program, node, features);
     if (const Variable* variable = program.variable(node.rule))
-      visit_own(variable->first_value, [&](const Node& part) { add_features(part, features); });
+      visit_own(variable->first_value,
+                [&](const Node& part) { add_features(program, part, features); });
   });
   return features;
 }

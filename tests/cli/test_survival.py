@@ -176,6 +176,8 @@ def test_a_cluster_loses_only_the_shard_of_a_killed_worker(torchrift, tmp_path):
             [*command, *options], env=torchrift.environment, stderr=subprocess.PIPE, text=True
         )
 
+    # The workers start in another folder, where this relative path means nothing.
+    (tmp_path / "target").symlink_to(sys.prefix)
     cluster = [dask("scheduler", "--port", "0")]
     cluster += [dask("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)]
     try:
@@ -190,6 +192,8 @@ def test_a_cluster_loses_only_the_shard_of_a_killed_worker(torchrift, tmp_path):
             "1h",
             "--round",
             "20s",
+            "--python",
+            "target/bin/python",
             "--seed",
             1,
             "--json",

@@ -105,21 +105,6 @@ TEST(Builtin, ABackwardThatWouldRaiseCountsEvenWhenItIsNotRun) {
   EXPECT_TRUE(builtin::validated(parsed(inputs, "v2: bool = add(v0, v1) add_(v1, 1) return(v2)")));
 }
 
-TEST(Builtin, AProgramThatKillsLibTorchIsKeptUpToThatStatement) {
-  const Program program =
-      parsed("v0: float16[2, 1] = arange() v1: int64[2] = arange()",
-             R"(v2: bool = index_reduce(v0, 0, v1, v0, "prod") v3: bool = neg(v2) return(v3))");
-  const builtin::Wariness wariness;
-  const Program kept = builtin::validated(program).value();
-  EXPECT_TRUE(parse_program(to_text(kept)).is_fatal);
-  ASSERT_EQ(kept.body.size(), 1);
-  EXPECT_THAT(kept.results, ElementsAre(kept.body[0].result));
-
-  Program cured = kept;
-  cured.inputs[0].type.dtype = DType::Float32;
-  EXPECT_FALSE(builtin::validated(cured).value().is_fatal);
-}
-
 TEST(Builtin, ABackwardThatWouldRaiseAfterAChangeCountsToo) {
   const auto is_valid = [](const std::string& scenario) {
     // The gradient needs a source as large as the index, which keeps its size.

@@ -64,6 +64,20 @@ TEST_F(LedgerTest, TheNextCampaignGoesOnWhereOneStopped) {
   EXPECT_EQ(ledger.take().value().reduced, to_text(smaller));
 }
 
+TEST_F(LedgerTest, AFloodOfCheapCasesLeavesOtherFamiliesTheirTurn) {
+  Ledger ledger = open_ledger();
+  for (const auto& [family, stage] :
+       {std::pair{"python", "dynamo"}, {"python", "dynamo"}, {"tensor", "inductor"}}) {
+    Case item = case_with({.stage = stage});
+    item.family = family;
+    ledger.add(item, std::nullopt);
+  }
+  const Case first = ledger.take().value();
+  EXPECT_EQ(first.family, "python");
+  ledger.settle(first.id, {.outcome = TriageResult::Outcome::Unconfirmed, .nominal_seconds = 1});
+  EXPECT_EQ(ledger.take().value().family, "tensor");
+}
+
 TEST_F(LedgerTest, ACaseThatKeepsKillingJobsIsSetAside) {
   Ledger ledger = open_ledger();
   ledger.add(case_with({.stage = "aot"}), std::nullopt);

@@ -10,7 +10,8 @@ endfunction()
 
 parser_fuzzer(program_text
   program/parse.cpp program/print.cpp program/records.cpp program/flow/text.cpp
-  program/flow/types.cpp program/pyro/rules.cpp program/pyro/text.cpp)
+  program/flow/types.cpp program/language/program.cpp program/language/text.cpp
+  program/pyro/rules.cpp program/pyro/text.cpp)
 parser_fuzzer(worker_frames
   observations/elements.cpp observations/wire.cpp support/channel.cpp support/dtype.cpp)
 parser_fuzzer(report_input

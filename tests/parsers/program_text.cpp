@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "program/flow/text.h"
+#include "program/language/text.h"
 #include "program/pyro/text.h"
 #include "program/text.h"
 
@@ -27,5 +28,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   check_round_trip(text, torchrift::parse_program);
   check_round_trip(text, torchrift::flow::parse_flow);
   check_round_trip(text, torchrift::pyro::parse_model);
+  check_round_trip(text, torchrift::language::parse_program);
   return 0;
 }

@@ -23,6 +23,7 @@ MOST_VALUES = 500_000
 DEEPEST = 200
 MOST_YIELDED = 10_000
 
+POLYFILLS = "torch._dynamo.polyfills"
 RETURNED = "(yield from {})"
 LONGEST_TEXT = 300
 # From this length on, a list of plain numbers is one value.
@@ -89,7 +90,16 @@ def _spelled(value: Any) -> str | None:
 
 def is_lazy(value: object) -> bool:
     """Python's own iterators, among which a compiler may choose."""
-    return type(value).__module__ in ("builtins", "itertools") and isinstance(value, Iterator)
+    module = str(type(value).__module__)
+    is_pythons = module in ("builtins", "itertools", "collections", "_collections")
+    return (is_pythons or module.startswith(POLYFILLS)) and isinstance(value, Iterator)
+
+
+def _is_getter(value: object) -> bool:
+    """Such as an `itemgetter`, or the closure that Dynamo has for one. It shows only when called."""
+    if isinstance(value, FunctionType):
+        return str(value.__module__).startswith(POLYFILLS) and "<locals>" in value.__qualname__
+    return type(value).__module__ == "operator"
 
 
 class Walk:
@@ -168,6 +178,8 @@ class Walk:
             node.type, node.is_optional = "artifact", True
             if isinstance(value, torch.nn.Module):
                 return parts.traced_parts(node.name, value)
+        elif _is_getter(value):
+            node.type = "function"
         elif inspect.isroutine(value) or isinstance(value, (type, ModuleType)):
             return self._code(node, value)
         elif is_lazy(value):
