@@ -9,8 +9,8 @@ namespace {
 constexpr double kPriorUses = 0.5;
 constexpr double kPriorShare = 0.05;
 /// Below this share a feature is as good as any.
-constexpr double kHarmlessShare = 0.2;
-constexpr double kHopelessShare = 0.7;
+constexpr double kHarmlessShare = 0.15;
+constexpr double kHopelessShare = 0.6;
 constexpr double kLeastChance = 0.03;
 
 }  // namespace

@@ -80,22 +80,46 @@ class Script {
     return !harness_.is_module && !lister_.has(Origin::Cell);
   }
 
-  /// `choice` sets `fn`.
-  [[nodiscard]] Listing definitions(const std::string& heading, const Lines& choice) const {
-    const bool renews_classes = has_flag(program_, kAltersClasses);
-    const Listing function = lister_.function(harness_.is_module);
+  /// Whether one call is all that a side does.
+  [[nodiscard]] bool is_one_call() const {
+    return can_pass_function() && !has_flag(program_, kAltersClasses) && calls().size() == 1 &&
+           std::ranges::all_of(program_.variables, [&](const Variable& variable) {
+             return variable.origin == Origin::Local || is_inlined(variable);
+           });
+  }
+
+  [[nodiscard]] std::string arguments() const {
+    Lines arguments;
+    for (const Variable& variable : program_.variables) {
+      if (variable.origin != Origin::Argument) continue;
+      arguments.push_back(is_inlined(variable) ? lister_.expression(variable.first_value)
+                                               : lister_.name(variable));
+    }
+    return join(arguments, ", ");
+  }
+
+  /// What both sides share.
+  [[nodiscard]] Listing top() const {
     Listing file;
-    for (const std::string& definition : renews_classes ? Lines{} : lister_.definitions())
+    for (const std::string& definition :
+         has_flag(program_, kAltersClasses) ? Lines{} : lister_.definitions())
       append(file, Lines{"", definition});
     if (!lister_.has(Origin::Cell)) {
       file.emplace_back();
-      append(file, function);
+      append(file, lister_.function(harness_.is_module));
     }
+    return file;
+  }
+
+  /// `choice` sets `fn`.
+  [[nodiscard]] Listing definitions(const std::string& heading, const Lines& choice) const {
+    const bool renews_classes = has_flag(program_, kAltersClasses);
+    Listing file = top();
     append(file, Lines{"", heading});
     if (const Lines names = global_names(renews_classes); !names.empty())
       append(file, Lines{"global " + join(names, ", ")}, 1);
     if (renews_classes) append(file, lister_.definitions(), 1);
-    if (lister_.has(Origin::Cell)) append(file, function, 1);
+    if (lister_.has(Origin::Cell)) append(file, lister_.function(harness_.is_module), 1);
     if (harness_.is_module) append(file, Lines{"model = Model()"}, 1);
     Listing values;
     for (const Variable& variable : program_.variables) {
@@ -139,18 +163,12 @@ class Script {
   }
 
   [[nodiscard]] Listing calls() const {
-    Lines arguments;
-    for (const Variable& variable : program_.variables) {
-      if (variable.origin != Origin::Argument) continue;
-      arguments.push_back(is_inlined(variable) ? lister_.expression(variable.first_value)
-                                               : lister_.name(variable));
-    }
     Listing lines;
     for (size_t call = 0; call <= program_.changes.size(); ++call) {
       if (call > 0) append(lines, lister_.statements(program_.changes[call - 1]));
       const std::string result = result_of_call(program_, call);
       lines.push_back(
-          {fmt::format("{}fn({})", is_named(result) ? result + " = " : "", join(arguments, ", "))});
+          {fmt::format("{}fn({})", is_named(result) ? result + " = " : "", arguments())});
     }
     return seeded(lines, text_of(lister_.function(false)));
   }
@@ -200,6 +218,19 @@ Runner runner_for(const Script& script, const Harness& harness, const Compilatio
   return {text_of(script.definitions("def run(compiled):", choice))};
 }
 
+/// Without `run`, where each side is one call and `value` takes its result once.
+std::optional<Runner> direct_calls(const Script& script, const Harness& harness,
+                                   const Compilation& compilation, const std::string& value) {
+  static const Pattern kAroundResult(R"(((?:\w+\()*)out\b((?:(?!\bout\b).)*))");
+  const auto around = kAroundResult.match(value.empty() ? "out" : value);
+  if (!around || !compilation.lines.empty() || !script.is_one_call()) return std::nullopt;
+  const auto call = [&](const std::string& callee) {
+    return fmt::format("{}{}({}){}", (*around)[1], callee, script.arguments(), (*around)[2]);
+  };
+  return Runner{text_of(script.top()), call(harness.callee),
+                call(compiled_callee(harness, compilation))};
+}
+
 std::string with_imports(const std::string& source, const Compilation& compilation,
                          std::set<std::string> imports) {
   imports.merge(modules_in(source));
@@ -242,10 +273,12 @@ std::string reproducer(const Program& program, const Harness& harness,
   const std::string value = python::checked_value(check);
   const Script script(program, harness, value.empty() ? "" : "return " + value,
                       !compilation.lines.empty());
-  const Runner runner = runner_for(script, harness, compilation);
+  const std::optional<Runner> direct = direct_calls(script, harness, compilation, value);
+  const Runner runner = direct.value_or(runner_for(script, harness, compilation));
   const Lines comparison = python::comparison(runner.eager, {}, runner.compiled, check);
-  return with_imports(runner.source + (value.empty() ? "" : "\n") + join(comparison, "\n"),
-                      compilation, python::imports_for(check));
+  return with_imports(
+      runner.source + (value.empty() && !direct ? "" : "\n") + join(comparison, "\n"), compilation,
+      python::imports_for(check));
 }
 
 std::string self_checking_script(const Program& program, const Harness& harness,

@@ -211,6 +211,19 @@ std::vector<Program> variants_of(const Program& program, const Essentials& essen
 std::vector<std::string> features_of(const Program& program) {
   std::vector<std::string> features;
   visit(program, [&](const Node& node, const Site&) { add_features(program, node, features); });
+  std::ranges::copy(features_of_breaks(program), std::back_inserter(features));
+  return features;
+}
+
+std::vector<std::string> features_of_breaks(const Program& program) {
+  std::vector<std::string> features;
+  visit(program.body, {}, [&](const Node& outer, const Site&) {
+    if (outer.type() == Type::Block || outer.rule->is(kPlain)) return;
+    visit(outer, {}, [&](const Node& inner, const Site&) {
+      if (&inner != &outer && inner.rule->is(kBreaksGraph))
+        features.push_back(fmt::format("python break within {}", outer.rule->name));
+    });
+  });
   return features;
 }
 

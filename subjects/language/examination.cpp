@@ -47,6 +47,11 @@ Tracing tracing_of(const Program& program, const Listing& listing, const Observa
     for (std::string& feature : features_of_statement(program, node))
       (stops ? tracing.stopping : tracing.passing).push_back(std::move(feature));
   });
+  // It cannot resume within some constructs, and then leaves the whole function to Python.
+  if (tracing.stopping.empty()) {
+    std::ranges::copy(features_of_breaks(program),
+                      std::back_inserter(tracing.traced == 0 ? tracing.stopping : tracing.passing));
+  }
   // Dynamo may give up at a first value, or when it rebuilds the results.
   if (tracing.traced < tracing.reached && stopping.empty()) tracing.stopping = features_of(program);
   return tracing;

@@ -112,8 +112,14 @@ class LanguageSubject : public Subject {
     return all;
   }
 
-  /// A `try` makes a wrong value of a wrong exception.
+  /// A `try` makes a wrong value of a wrong exception, and an exception that eager raises at a
+  /// later call makes another type of one that only the route raises.
   [[nodiscard]] SubjectPtr undisguised(Kind kind) const override {
+    if (kind == Kind::ExceptionType && !program_.changes.empty()) {
+      Program shorter = program_;
+      shorter.changes.pop_back();
+      return subject_if(validated(std::move(shorter)));
+    }
     if (kind != Kind::Value) return nullptr;
     return subject_if(without_essentials(program_, {.operators = {"try"}}));
   }

@@ -87,6 +87,15 @@ TEST(PythonTrial, AFrameThatDynamoSkipsIsNotTried) {
   EXPECT_TRUE(skipped.on(route_named("dynamo")).skipped());
   EXPECT_EQ(skipped.tracing().reached, 3);
   EXPECT_EQ(skipped.tracing().traced, 0);
+  EXPECT_THAT(skipped.tracing().stopping, Contains("python break within for"));
+}
+
+TEST(PythonTrial, OneCallIsReproducedWithoutAHarness) {
+  const SubjectPtr program = language::subject_of(python_program(
+      variable("xs", "argument", kList) + "," + variable("v", "local", R"(["None"])", true), kPop));
+  const Verdict verdict = Verdict::fail({.kind = Kind::Value}, {.expression = "repr(out[1])"});
+  EXPECT_THAT(program->reproducer(route_named("dynamo"), verdict),
+              HasSubstr("\neager = repr(f(torch.ones(2), [1, 2])[1])\n"));
 }
 
 TEST(PythonTrial, EachRouteTakesTheSample) {
