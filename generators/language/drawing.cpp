@@ -98,13 +98,22 @@ Node Drawing::draw(const Rule& rule, const Site& site) {
   return node;
 }
 
+Node Drawing::use_of_an_object(const Site& site) {
+  Node use =
+      draw(rule_named(rng_.chance(odds::kMethodOverAttribute) ? "method call" : "attribute"), site);
+  const Site object = site.of_child(use, 0);
+  if (!use.children[0].rule->is(kVariable)) use.children[0] = draw(*any_rule(object), object);
+  return use;
+}
+
 Node Drawing::statement(const Site& site) {
   const bool is_outermost = site.depth <= 1;
   Node node;
   if (rng_.chance(odds::kKeepsAResult) || site.depth > odds::kDeepestStatement) {
     const Site value = site.within({Type::Any});
-    node = kept_in(*leaf(site.within({Type::Other, Hole::Use::Assigned})).rule,
-                   draw(*any_rule(value), value));
+    node = kept_in(
+        *leaf(site.within({Type::Other, Hole::Use::Assigned})).rule,
+        rng_.chance(odds::kUsesAnObject) ? use_of_an_object(value) : draw(*any_rule(value), value));
   } else if (rng_.chance(odds::kAssigns)) {
     node = draw(rule_named("assignment"), site);
   } else {

@@ -24,6 +24,8 @@ class Drawing {
  private:
   Node block(const Site& site);
   Node leaf(const Site& site);
+  /// What a class does shows only when its instance is used, which few rules do.
+  Node use_of_an_object(const Site& site);
   /// Null when there is none.
   const Rule* variable(const Site& site);
   const Rule* any_rule(const Site& site);
