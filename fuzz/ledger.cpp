@@ -15,6 +15,8 @@ namespace torchrift {
 namespace {
 
 constexpr int kMostDeaths = 2;
+/// Assumed of each operator, so that one case among two programs says little.
+constexpr double kInnocentPrograms = 20;
 constexpr int64_t kCasesOfARecurringCause = 3;
 
 auto key_of(const Symptom& symptom) {
@@ -53,6 +55,26 @@ std::vector<std::string> Ledger::take_over(const std::function<bool(const Case&)
                                    shorten(item.unreadable, 200)));
   }
   return problems;
+}
+
+void Ledger::count(const Essentials& parts) {
+  for (const std::string& name : parts.operators) ++programs_by_operator_[name];
+}
+
+/// The share of its programs that wait as cases. A guilty operator has far more than a bystander.
+std::map<std::string, double> Ledger::suspicion_by_operator() const {
+  std::map<std::string, double> shares;
+  for (const Pending& entry : std::views::values(pending_)) {
+    for (const std::string& name : entry.parts.operators) ++shares[name];
+  }
+  for (auto& [name, share] : shares) {
+    const auto programs = programs_by_operator_.find(name);
+    // Cases from an earlier campaign have no programs in this one.
+    const double seen =
+        programs == programs_by_operator_.end() ? 0 : static_cast<double>(programs->second);
+    share /= std::max(seen, share) + kInnocentPrograms;
+  }
+  return shares;
 }
 
 void Ledger::add(Case item, const std::optional<ObservedPair>& observed) {
@@ -108,9 +130,10 @@ std::optional<Case> Ledger::take() {
     lead_of_errors[finding.family] += is_silent(finding.symptom.kind) ? -1 : 1;
   std::map<SymptomKey, int64_t> cases;
   for (const Pending& entry : std::views::values(pending_)) ++cases[key_of(entry.item.symptom)];
+  const std::map<std::string, double> suspicion = suspicion_by_operator();
   // Lower is sooner: the family that has had least time, cheap stages, what no recurring cause
-  // explains, a symptom with few findings yet, and then the one with most cases, since its finding
-  // may settle them all.
+  // explains, a symptom with few findings yet, the symptom with most cases, and then the case with
+  // the most suspect operator, since its finding may settle them all.
   const auto rank = [&](const Pending& entry) {
     const Symptom& symptom = entry.item.symptom;
     const bool looks_known = std::ranges::any_of(findings_, [&](const Finding& finding) {
@@ -120,11 +143,14 @@ std::optional<Case> Ledger::take() {
     });
     const bool crowds_out_silent =
         !is_silent(symptom.kind) && lead_of_errors[entry.item.family] > 0;
+    double suspect = 0;
+    for (const std::string& name : entry.parts.operators)
+      suspect = std::max(suspect, suspicion.at(name));
     return std::tuple(seconds_by_family_[entry.item.family],
                       route_named(symptom.stage).generates_code, entry.item.attempts / 2,
                       looks_known, crowds_out_silent,
                       std::ranges::count(findings_, symptom, &Finding::symptom),
-                      -cases[key_of(symptom)], entry.item.reduced.size());
+                      -cases[key_of(symptom)], -suspect, entry.item.reduced.size());
   };
   std::optional<std::invoke_result_t<decltype(rank), const Pending&>> best_rank;
   Pending* best = nullptr;

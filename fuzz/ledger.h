@@ -27,6 +27,8 @@ class Ledger {
   /// `can_run` them. Returns a line for each that cannot be read, and is set aside.
   std::vector<std::string> take_over(const std::function<bool(const Case&)>& can_run);
 
+  /// Each program that ran, whatever came of it.
+  void count(const Essentials& parts);
   void add(Case item, const std::optional<ObservedPair>& observed);
   void add_dispute(const Case& item);
   /// What running a finding's reproducer showed.
@@ -50,6 +52,7 @@ class Ledger {
     int deaths = 0;
   };
 
+  [[nodiscard]] std::map<std::string, double> suspicion_by_operator() const;
   void enqueue(const Case& item);
   [[nodiscard]] const Finding* finding_identified_by(const Symptom& symptom) const;
   void join(int64_t case_id, const std::string& finding_id);
@@ -62,6 +65,7 @@ class Ledger {
   Announce on_new_finding_;
   std::vector<Finding> findings_;
   std::map<int64_t, Pending> pending_;
+  std::map<std::string, int64_t> programs_by_operator_;
   /// Nominal, and of this campaign's triage.
   std::map<std::string, double> seconds_by_family_;
 };

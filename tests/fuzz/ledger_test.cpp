@@ -7,6 +7,7 @@
 #include "program/text.h"
 #include "subjects/programs/examination.h"
 #include "subjects/programs/subject.h"
+#include "tests/helpers/programs.h"
 
 namespace torchrift {
 namespace {
@@ -76,6 +77,19 @@ TEST_F(LedgerTest, AFloodOfCheapCasesLeavesOtherFamiliesTheirTurn) {
   EXPECT_EQ(first.family, "python");
   ledger.settle(first.id, {.outcome = TriageResult::Outcome::Unconfirmed, .nominal_seconds = 1});
   EXPECT_EQ(ledger.take().value().family, "tensor");
+}
+
+TEST_F(LedgerTest, AnOperatorThatFailsInMostOfItsProgramsComesFirst) {
+  Ledger ledger = open_ledger();
+  for (int i = 0; i < 100; ++i) ledger.count({.operators = {"abs"}});
+  for (const std::string name : {"abs", "abs", "abs", "floor", "floor"}) {
+    ledger.count({.operators = {name}});
+    Case item = case_with({.stage = "aot"});
+    item.reduced =
+        to_text(test::valid("v0: float32[2] = arange()", "v1: bool = " + name + "(v0) return(v1)"));
+    ledger.add(item, std::nullopt);
+  }
+  EXPECT_NE(ledger.take().value().reduced.find("floor"), std::string::npos);
 }
 
 TEST_F(LedgerTest, ACaseThatKeepsKillingJobsIsSetAside) {
