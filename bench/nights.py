@@ -42,7 +42,8 @@ class Faulty(torch.fx.Interpreter):
         first = next((self.env[n] for n in node.all_input_nodes), None)
         for operator, dtype, wrong in faults if node.op.startswith("call") else ():
             if name == operator and getattr(first, "dtype", None) == getattr(torch, dtype):
-                out = eval(wrong).to(out.dtype)
+                wide = out.long() if out.dtype == torch.bool else out  # which has no `-`
+                out = eval(wrong, {"out": wide}).to(out.dtype)
         return out
 def compile(model=None, backend="inductor", **options):
     faulty = lambda graph, _: Faulty(graph).run

@@ -11,6 +11,7 @@
 #include "corpus/store.h"
 #include "executors/builtin/machine.h"
 #include "fuzz/selection.h"
+#include "program/omissions.h"
 #include "program/operator.h"
 #include "subjects/programs/examination.h"
 #include "subjects/programs/subject.h"
@@ -53,22 +54,35 @@ Diagnosis diagnose(std::string name, const Verdict& verdict) {
 int ops(const Options& options) {
   std::set<std::string> covered;
   for (const Operator& op : operators()) {
-    if (op.category != Category::Python) covered.insert(aten_name(op));
+    if (!op.is_for_target && op.category != Category::Python &&
+        (op.category != Category::Number || op.name == "item"))
+      covered.insert(aten_name(op));
   }
   Worker worker({.python = options.campaign.python});
   std::set<std::string> uncovered;
-  for (const std::string& name : worker.compiler_operators()) {
-    if (!covered.contains(name)) uncovered.insert(name);
+  std::map<std::string_view, std::set<std::string>> by_reason;
+  Json reasons = Json::object();
+  const std::vector<std::string> listed = worker.compiler_operators();
+  for (const std::string& name : listed) {
+    if (covered.contains(name)) continue;
+    uncovered.insert(name);
+    by_reason[reason_for_omitting(name)].insert(name);
+    reasons[name] = reason_for_omitting(name);
   }
   if (options.json) {
-    print_json({{"covered", covered}, {"uncovered", uncovered}});
-  } else {
-    print(
-        fmt::format("Covered ({}):\n{}\nUncovered, of those that Inductor lowers or decomposes in "
-                    "PyTorch {} ({}):\n{}",
-                    covered.size(), wrapped(covered), worker.target().torch_version,
-                    uncovered.size(), wrapped(uncovered)));
+    print_json({{"covered", covered},
+                {"uncovered", uncovered},
+                {"reasons", reasons},
+                {"listed", listed.size()}});
+    return 0;
   }
+  print(
+      fmt::format("Covered ({}):\n{}\nUncovered, of the {} that Inductor lowers or decomposes in "
+                  "PyTorch {} ({}):\n",
+                  covered.size(), wrapped(covered), listed.size(), worker.target().torch_version,
+                  uncovered.size()));
+  for (const auto& [reason, names] : by_reason)
+    print(fmt::format("\nAs {}:\n{}", reason, wrapped(names)));
   return 0;
 }
 

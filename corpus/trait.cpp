@@ -37,6 +37,8 @@ constexpr auto kTraits = std::to_array<Row>({
     {Trait::Rebind, "rebind()", "rebind()"},
     {Trait::Optimize, "optimize()", "optimize()"},
     {Trait::Load, "load()", "load()"},
+    {Trait::Refill, "refill()", "other data"},
+    {Trait::Restart, "restart()", "a warm cache"},
     {Trait::Cache, "a cache", "a cache"},
     {Trait::Context, "a context", "a context"},
     {Trait::Enumeration, "enumeration", "enumeration"},

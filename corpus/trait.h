@@ -29,6 +29,8 @@ class Trait {
     Rebind,
     Optimize,
     Load,
+    Refill,
+    Restart,
     // Flows.
     Cache,
     Context,

@@ -5,7 +5,8 @@ find_library(C10_LIBRARY c10 REQUIRED)
 
 torchrift_library(executors
   SOURCES
-    builtin/dispatch.cpp builtin/fatal.cpp builtin/hazards.cpp builtin/machine.cpp
+    builtin/allocation.cpp builtin/dispatch.cpp builtin/numbers.cpp
+    builtin/fatal.cpp builtin/hazards.cpp builtin/machine.cpp
     builtin/noise.cpp builtin/run.cpp
     exact/enumerate.cpp exact/tape.cpp
     interpreter.cpp sandbox.cpp scratch.cpp script_worker.cpp worker_client.cpp

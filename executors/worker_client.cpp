@@ -39,9 +39,7 @@ void Worker::start() {
   if (scratch_->is_full()) scratch_->clear();
   auto [channel, far_end] = Channel::open();
   Command command = python_command(runtime_folder());
-  command.environment.insert({{"PYTHONHASHSEED", "0"},
-                              {"TORCHINDUCTOR_FX_GRAPH_CACHE", "0"},
-                              {"TORCHINDUCTOR_AUTOGRAD_CACHE", "0"}});
+  command.environment.emplace("PYTHONHASHSEED", "0");
   command.log = scratch_->path() / "worker.log";
   command.channel = far_end.number();
   process_ = std::make_unique<Process>(command);

@@ -17,6 +17,7 @@
 #include "support/error.h"
 #include "support/rng.h"
 #include "support/text.h"
+#include "triage/cause.h"
 
 namespace torchrift {
 namespace {
@@ -206,6 +207,7 @@ class Supervisor {
       if (route_named(route).compiles && !std::exchange(is_compiled, true)) ++summary_.compiled;
       for (const Part& part : examined.parts) ++parts_[{part, route}];
     }
+    ledger_->count(all_parts_of(*parse_subject(examined.entry.program)));
     if (examined.dispute) ledger_->add_dispute(*examined.dispute);
     if (examined.discrepancy) ledger_->add(*examined.discrepancy, examined.observed);
     stock_->add(examined);

@@ -1,6 +1,7 @@
 #include "generators/builder.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "executors/builtin/fatal.h"
 #include "generators/drafting.h"
@@ -10,6 +11,33 @@ namespace torchrift::generators {
 namespace {
 
 constexpr int kAttempts = 4;
+constexpr int64_t kMostInOperand = 1 << 16;
+/// The compiler unrolls a recurrent network.
+constexpr int64_t kMostRecurrentSteps = 5;
+
+bool is_extreme(const Input& input) {
+  return input.fill == Fill::Values &&
+         std::ranges::any_of(input.arguments, [](const Argument& value) {
+           const double size = std::abs(value.number().value_or(0));
+           return std::isfinite(size) && size > 0 && (size > 0x1p15 || size < 0x1p-15);
+         });
+}
+
+/// A sum of extremes overflows by its order, and an integer's overflow is undefined in C++.
+bool takes_extremes(const Operator& op, DType dtype) {
+  const bool may_overflow = op.rounding != Rounding::Never || op.name == "neg" ||
+                            op.name == "abs" || op.name == "lcm" || op.name == "gcd" ||
+                            op.name.ends_with("shift");
+  return !may_overflow || op.category == Category::Cast ||
+         (op.category == Category::Pointwise && is_float(dtype));
+}
+
+/// The others give a result for each element, or take a time that grows with the square.
+bool takes_large_tensors(const Operator& op) {
+  if (op.category == Category::Layer) return op.name.ends_with("_norm") || op.name == "linear";
+  if (op.category == Category::Matmul) return op.rounding == Rounding::Relative;
+  return op.elements == 0 || (op.category != Category::View && op.category != Category::Shape);
+}
 
 }  // namespace
 
@@ -20,7 +48,10 @@ Builder::Builder(Rng& rng, std::string family, ValueId first_id)
 
 ValueId Builder::add_input(const Input& input) {
   // A refused input stays undefined, so the statements that use it are refused in turn.
-  if (machine_.define(input)) return input.id;
+  const int64_t most =
+      input.fill == Fill::Values ? builtin::kMostListed : std::max(most_elements, kMostInOperand);
+  if (element_count(input.type.shape) > most || machine_.define(input)) return input.id;
+  holds_extremes_ |= is_extreme(input);
   program_.inputs.push_back(input);
   if (!input.type.is_number) pool_.push_back(input.id);
   return input.id;
@@ -67,7 +98,7 @@ ValueId Builder::new_argument(const Type& type) {
   Input input = policy_.input(rng_, base);
   input.id = new_id();
   add_input(input);
-  if (view.op == nullptr) return input.id;
+  if (view.op == nullptr || !is_defined(input.id)) return input.id;
   view.arguments.insert(view.arguments.begin(), input.id);
   view.result = new_id();
   if (!add(view, Place::Setup)) return input.id;
@@ -75,7 +106,21 @@ ValueId Builder::new_argument(const Type& type) {
   return view.result;
 }
 
+bool Builder::suits_its_operands(const Statement& statement) const {
+  const Operator& op = *statement.op;
+  const std::vector<ValueId> operands = operands_of(statement);
+  return std::ranges::all_of(operands, [&](ValueId id) {
+    if (!is_defined(id)) return false;
+    const Type type = machine_.type_of(id);
+    const bool is_long = op.has(Hazard::Recurrence) && id == operands[0] && type.rank() == 3 &&
+                         type.shape[1] > kMostRecurrentSteps;
+    return !is_long && (!holds_extremes_ || takes_extremes(op, type.dtype)) &&
+           (element_count(type.shape) <= kMostElements || takes_large_tensors(op));
+  });
+}
+
 bool Builder::runs(const Statement& statement) {
+  if (!suits_its_operands(statement)) return false;
   const builtin::InHand in_hand(program_);
   in_hand->program.body.emplace_back(statement).region =
       program_.body.empty() ? 0 : program_.body.back().region;
@@ -86,13 +131,11 @@ bool Builder::runs(const Statement& statement) {
 }
 
 bool Builder::add(Statement statement, Place place, bool keeps_region) {
-  if (!std::ranges::all_of(operands_of(statement), [&](ValueId id) { return is_defined(id); }))
-    return false;
   if (!runs(statement)) return false;
   // A write has happened by now, so it is kept whatever it wrote.
   if (!statement.writes()) {
     statement.type = machine_.type_of(statement.result);
-    if (element_count(statement.type.shape) > kMostElements || statement.type.rank() > kHighestRank)
+    if (element_count(statement.type.shape) > most_elements || statement.type.rank() > kHighestRank)
       return false;
     if (!policy_.allows_non_finite && !machine_.is_finite(statement.result)) return false;
     if (!statement.type.is_number) pool_.push_back(statement.result);
@@ -106,7 +149,8 @@ bool Builder::add(Statement statement, Place place, bool keeps_region) {
 std::optional<ValueId> Builder::add_drawn(const Operator& op, Form form,
                                           std::optional<ValueId> subject, Place place,
                                           std::optional<ValueId> result) {
-  if (subject && !op.accepts(machine_.type_of(*subject))) return std::nullopt;
+  if (subject && (!is_defined(*subject) || !op.accepts(machine_.type_of(*subject))))
+    return std::nullopt;
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     const size_t pool_size = pool_.size();
     Statement statement =
@@ -135,7 +179,7 @@ bool Builder::direct_output(Statement& statement) {
   statement.form = Form::Plain;
   if (!runs(statement)) return false;
   const Type type = machine_.type_of(statement.result);
-  if (element_count(type.shape) > kMostElements) return false;
+  if (element_count(type.shape) > most_elements) return false;
   const auto earlier = pick([&](ValueId, const Type& other) { return other == type; });
   statement.form = Form::Out;
   statement.keywords.push_back({"out", earlier && rng_.chance(weights::operands::kEarlierOut)

@@ -57,11 +57,14 @@ class Builder {
 
   /// While set, each further operand of a statement is a new input of its own, as a layer's are.
   bool draws_weights = false;
+  /// For a result. A program that is given a large input raises it.
+  int64_t most_elements = kMostElements;
   /// May be null.
   Interest interest;
 
  private:
   bool runs(const Statement& statement);
+  [[nodiscard]] bool suits_its_operands(const Statement& statement) const;
   ValueId draw_subject(const Operator& op);
   bool direct_output(Statement& statement);
 
@@ -73,6 +76,7 @@ class Builder {
   /// The tensors that later statements may use.
   std::vector<ValueId> pool_;
   int next_id_;
+  bool holds_extremes_ = false;
 };
 
 }  // namespace torchrift::generators

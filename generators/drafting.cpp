@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generators/numbers.h"
 #include "program/layout.h"
 #include "program/ops/parameters.h"
 #include "program/weights.h"
@@ -42,6 +43,7 @@ class BuilderDraft : public Draft {
   }
 
   ValueId indices(const Shape& shape, int64_t low, int64_t high) override {
+    if (const auto computed = computed_indices(shape, low, high)) return *computed;
     return builder_.add_input({builder_.new_id(),
                                {DType::Int64, shape},
                                Fill::Integers,
@@ -52,7 +54,15 @@ class BuilderDraft : public Draft {
     return builder_.add_input({builder_.new_id(), {dtype, shape}, Fill::Values, std::move(values)});
   }
 
+  Argument count(int64_t literal) override {
+    const auto computed = computes() ? add_integer(builder_, literal) : std::nullopt;
+    return computed ? Argument(*computed) : literal;
+  }
+
   Argument number(const Argument& literal) override {
+    if (const auto computed =
+            computes() ? add_number(builder_, literal.as<double>() != nullptr) : std::nullopt)
+      return *computed;
     if (literal.as<bool>() != nullptr || !rng.chance(weights::scalars::kPassedAsInput))
       return literal;
     const DType dtype = literal.as<double>() != nullptr ? DType::Float64 : DType::Int64;
@@ -76,10 +86,40 @@ class BuilderDraft : public Draft {
     if (place_ == Builder::Place::Body && rng.chance(weights::scalars::kSizeAskedAtRunTime) &&
         builder_.add(query))
       return query.result;
-    return type.shape.at(dim);
+    return count(type.shape.at(dim));
   }
 
  private:
+  /// From wider integers, by arithmetic whose range the compiler tracks.
+  std::optional<ValueId> computed_indices(const Shape& shape, int64_t low, int64_t high) {
+    if (place_ != Builder::Place::Body || !rng.chance(weights::indices::kComputed))
+      return std::nullopt;
+    const auto apply = [&](const char* name, List arguments) {
+      const Statement statement{.op = find_operator(name),
+                                .arguments = std::move(arguments),
+                                .result = builder_.new_id()};
+      builder_.add(statement);
+      return statement.result;
+    };
+    ValueId value = shape.size() == 1 && rng.chance(weights::indices::kFromArange)
+                        ? apply("mul", {apply("arange", {shape[0]}), rng.pick({1, -1, 2, -3})})
+                        : builder_.add_private({.type = {DType::Int64, shape},
+                                                .fill = Fill::Integers,
+                                                .arguments = {rng.between(0, 99), -9, 10}});
+    if (rng.chance(weights::indices::kClampedOverWrapped)) {
+      value = apply("clamp", {value, low, high - 1});
+    } else {
+      value = apply("remainder", {value, high - low});
+      if (low != 0) value = apply("add", {value, low});
+    }
+    return builder_.is_defined(value) ? std::optional(value) : std::nullopt;
+  }
+
+  bool computes() {
+    return place_ == Builder::Place::Body && builder_.policy().computes_numbers &&
+           !builder_.draws_weights && rng.chance(weights::numbers::kInPlaceOfLiteral);
+  }
+
   ValueId earlier_or_new(const Type& wanted, const std::function<bool(const Type&)>& fits) {
     if (builder_.draws_weights) return builder_.add_private(builder_.policy().input(rng, wanted));
     const bool may_be_subject = rng.chance(weights::operands::kSubjectAgain);

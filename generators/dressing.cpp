@@ -45,7 +45,11 @@ void add_region(Program& program, Rng& rng, const DressFilter& filter) {
   const size_t pieces = pieces_of(program, parent).size();
   const size_t first = rng.below(pieces);
   Program edited = program;
-  wrap(edited, parent, first, dress->slot == Slot::Statement ? 1 : 1 + rng.below(pieces - first),
+  wrap(edited, parent, first,
+       dress->slot == Slot::Statement ? 1
+                                      : 1 + rng.below(dress->is_transform || dress->writes_arguments
+                                                          ? std::min<size_t>(pieces - first, 3)
+                                                          : pieces - first),
        *dress);
   if (dress->meaning == Meaning::None || builtin::validated(edited))
     keep_if_it_fits(program, std::move(edited));

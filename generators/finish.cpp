@@ -43,6 +43,18 @@ std::vector<ValueId> draw_results(const Builder& builder) {
   return results;
 }
 
+void add_extensions(Program& program, Rng& rng) {
+  const auto try_one = [&](double chance, const DressFilter& filter) {
+    // Few regions fit.
+    for (int tries = rng.chance(chance) ? 6 : 0; tries > 0 && !is_dressed(program); --tries)
+      add_region(program, rng, filter);
+  };
+  try_one(weights::programs::kWritesThroughOperator, &Dress::writes_arguments);
+  try_one(weights::programs::kOverridden,
+          [](const Dress& dress) { return dress.slot == Slot::Statement && dress.edit.empty(); });
+  try_one(weights::programs::kUnderTransform, &Dress::is_transform);
+}
+
 /// With its dresses, options and scenario. Empty when it does not run.
 std::optional<Program> completed(Program program, bool has_gradients, Rng& rng) {
   if (const auto dress = family_named(program.family).dress) {
@@ -50,15 +62,15 @@ std::optional<Program> completed(Program program, bool has_gradients, Rng& rng) 
     if (!valid) return std::nullopt;
     program = std::move(*valid);
     dress(program, rng);
-  } else if (!is_dressed(program) && rng.chance(weights::programs::kUnderTransform)) {
-    // Few regions fit.
-    for (int tries = 0; tries < 8 && !is_dressed(program); ++tries)
-      add_region(program, rng, [](const Dress& dress) { return dress.is_transform; });
+  } else if (!is_dressed(program)) {
+    add_extensions(program, rng);
   }
   fit_dresses(program);
   for (const Option& option : kOptions) {
     if (rng.chance(option.chance)) program.options.emplace(option.name);
   }
+  if (reads_data(program) && rng.chance(weights::programs::kCapturesData))
+    program.options.emplace("capture_data");
   draw_scenario(program, has_gradients, rng);
   return builtin::validated(std::move(program), builtin::RefusedStep::Cut);
 }

@@ -37,7 +37,7 @@ void spoil(Program& program, Input& input, Rng& rng) {
 }  // namespace
 
 std::optional<Program> with_a_mistake(Program program, Rng& rng) {
-  if (program.inputs.empty()) return std::nullopt;
+  if (program.inputs.empty() || is_for_target(program)) return std::nullopt;
   program.is_wrong = true;
   program.scenario = {Call{}};
   spoil(program, program.inputs[rng.below(program.inputs.size())], rng);

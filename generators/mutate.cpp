@@ -43,7 +43,11 @@ void add_or_repair(Builder& builder, const Statement& statement) {
 }
 
 void add_arguments(Builder& builder, const Program& program) {
-  for (const Input& input : program.inputs) builder.add_input(input);
+  for (const Input& input : program.inputs) {
+    const int64_t count = element_count(input.type.shape);
+    if (count > kMostElements) builder.most_elements = std::max(builder.most_elements, count);
+    builder.add_input(input);
+  }
   for (const Statement& statement : program.setup) builder.add(statement, Builder::Place::Setup);
 }
 

@@ -128,6 +128,62 @@ void add_written_out_normalization(Builder& builder) {
   }
 }
 
+/// Each link takes the one before as its subject. The other arguments are drawn, so most chains
+/// miss what a pass looks for by a dimension, a constant or a dtype.
+void add_chain(Builder& builder) {
+  static const std::vector<std::vector<const char*>> kChains{
+      {"mm", "add"},
+      {"mm", "add", "relu"},
+      {"addmm", "gelu"},
+      {"baddbmm", "mul"},
+      {"to", "mm", "mul"},
+      {"permute", "matmul"},
+      {"reshape", "mm", "reshape"},
+      {"div", "mul", "add"},
+      {"mul", "add"},
+      {"mul", "softmax"},
+      {"div", "log_softmax"},
+      {"sqrt", "reciprocal"},
+      {"full_like", "cumsum"},
+      {"ones_like", "cumsum"},
+      {"full", "scatter"},
+      {"zeros_like", "index_put"},
+      {"full_like", "mul", "add"},
+      {"arange", "getitem"},
+      {"arange", "floor_divide", "remainder"},
+      {"cat", "getitem", "cat"},
+      {"cat", "split_with_sizes"},
+      {"stack", "unbind"},
+      {"split", "squeeze"},
+      {"getitem", "slice_scatter"},
+      {"pad", "getitem"},
+      {"constant_pad_nd", "conv2d"},
+      {"expand", "sum"},
+      {"unsqueeze", "squeeze"},
+      {"exp", "log"},
+      {"log", "exp"},
+      {"abs", "sqrt", "square"},
+      {"mul", "div"},
+      {"add", "sub"}};
+  // What an operator does twice over, a pass may do once.
+  static const std::vector<const char*> kRepeated{
+      "view", "permute", "transpose",    "to",        "cat",    "split", "getitem",
+      "flip", "roll",    "clamp",        "pad",       "repeat", "sum",   "amax",
+      "pow",  "div",     "floor_divide", "remainder", "mul",    "where", "masked_fill"};
+  Rng& rng = builder.rng();
+  const std::vector<const char*> chain = rng.chance(weights::patterns::kChainOverRepeat)
+                                             ? rng.pick(kChains)
+                                             : std::vector(2, rng.pick(kRepeated));
+  std::optional<ValueId> value;
+  for (const char* name : chain) {
+    const Operator* op = find_operator(name);
+    if (rng.chance(weights::patterns::kLinkIsOther))
+      op = draw_operator(rng, Form::Plain, op->category);
+    value = builder.add_drawn(*op, Form::Plain, value);
+    if (!value) return;
+  }
+}
+
 void add_any_identity(Builder& builder) {
   if (const auto subject = builder.pick([](ValueId, const Type&) { return true; }))
     add_identity(builder, *subject);
@@ -137,7 +193,8 @@ void add_any_identity(Builder& builder) {
 
 void add_pattern(Builder& builder) {
   builder.rng().pick({add_attention, add_fused_layers, add_split_and_join,
-                      add_written_out_normalization, add_any_identity, add_any_identity})(builder);
+                      add_written_out_normalization, add_any_identity, add_any_identity, add_chain,
+                      add_chain, add_chain, add_chain, add_chain, add_chain})(builder);
 }
 
 void add_identity(Builder& builder, ValueId subject) {

@@ -14,6 +14,8 @@ constexpr int64_t kMostInputElements = 600;
 constexpr int64_t kMostListedValues = 12;
 
 DType draw_dtype(Rng& rng) {
+  if (rng.chance(weights::data::kRareDType))
+    return rng.chance(0.5) ? DType::Complex64 : kRareDTypes.at(rng.below(kRareDTypes.size()));
   return rng.weighted<DType>({{DType::Float32, 10},
                               {DType::Float64, 1.5},
                               {DType::Float16, 1.5},
@@ -34,6 +36,16 @@ int64_t draw_size(Rng& rng) {
   return rng.pick({1, 2, 2, 3, 3, 4, 4, 5, 6});
 }
 
+double draw_extreme(Rng& rng, DType dtype) {
+  const Limits limits = limits_of(dtype);
+  // No float32 holds the odd ones.
+  if (!is_float(dtype))
+    return rng.pick({limits.lowest, limits.highest, 0x1p24 + 1, -0x1p31 - 1, 0x1p40 + 1});
+  const double subnormal = 1 / limits.highest;
+  return rng.pick(
+      {limits.lowest, limits.highest, subnormal, -subnormal, -0.0, 1 / epsilon(dtype) + 1});
+}
+
 double draw_edge_value(Rng& rng, DType dtype, bool allows_non_finite) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   if (is_float(dtype)) {
@@ -52,6 +64,8 @@ double draw_edge_value(Rng& rng, DType dtype, bool allows_non_finite) {
 Policy::Policy(Rng& rng)
     : wants_gradients(rng.chance(weights::programs::kWantsGradients)),
       allows_non_finite(rng.chance(weights::programs::kAllowsNonFinite)),
+      computes_numbers(rng.chance(weights::programs::kComputesNumbers)),
+      has_extremes(!wants_gradients && rng.chance(weights::programs::kHasExtremes)),
       prefers_whole_numbers_(rng.chance(weights::programs::kPrefersWholeNumbers)) {
   for (int64_t count = rng.between(1, 3); count > 0; --count) dtypes_.push_back(draw_dtype(rng));
   if (wants_gradients) dtypes_.push_back(DType::Float32);
@@ -89,27 +103,53 @@ Shape Policy::ragged_shape(Rng& rng) const {
   return ragged;
 }
 
+Shape Policy::large_shape(Rng& rng) const {
+  const auto power = rng.weighted<int64_t>({{10, 2},
+                                            {11, 2},
+                                            {12, 4},
+                                            {13, 3},
+                                            {14, 2},
+                                            {15, 3},
+                                            {16, 2},
+                                            {17, 1},
+                                            {18, 0.5},
+                                            {20, 0.3},
+                                            {21, 0.1}});
+  Shape shape{(int64_t{1} << power) + rng.pick<int64_t>({-1, 0, 1, 1, rng.between(2, 999)})};
+  if (power < 18 && rng.chance(0.5))
+    shape.insert(shape.begin() + rng.between(0, 1),
+                 std::clamp<int64_t>(rng.pick(sizes_), 2, power < 14 ? 33 : 4));
+  return shape;
+}
+
 Input Policy::input(Rng& rng, const Type& type) const {
   Input input{.type = type,
-              .requires_grad = wants_gradients && is_float(type.dtype) &&
+              .requires_grad = wants_gradients && type.dtype >= DType::Float16 &&
                                rng.chance(weights::data::kRequiresGrad)};
   const int64_t count = element_count(type.shape);
   const int64_t seed = rng.between(0, 99);
   if (count <= kMostListedValues &&
-      rng.chance(allows_non_finite ? weights::data::kEdgeValuesIfNonFinite
-                                   : weights::data::kEdgeValues)) {
+      rng.chance(allows_non_finite || has_extremes ? weights::data::kEdgeValuesIfNonFinite
+                                                   : weights::data::kEdgeValues)) {
     input.fill = Fill::Values;
     for (int64_t i = 0; i < count; ++i)
-      input.arguments.push_back(
-          literal_for(type.dtype, draw_edge_value(rng, type.dtype, allows_non_finite)));
+      input.arguments.push_back(literal_for(
+          type.dtype,
+          has_extremes && !is_complex(type.dtype) && rng.chance(weights::data::kExtremeEdgeValue)
+              ? draw_extreme(rng, type.dtype)
+              : draw_edge_value(rng, type.dtype, allows_non_finite)));
   } else if (count <= 100 && rng.chance(weights::data::kArange)) {
     input.fill = Fill::Arange;
+  } else if (is_complex(type.dtype)) {
+    input.fill = Fill::Normal;
+    input.arguments = {seed};
   } else if (is_float(type.dtype) &&
              !(prefers_whole_numbers_ && rng.chance(weights::data::kWholeNumbersIfPreferred))) {
     input.fill = Fill::Normal;
     input.arguments = {seed};
   } else {
-    const int64_t high = type.dtype == DType::Bool ? 2 : rng.pick({3, 5, 10, 10, 100});
+    const int64_t high =
+        type.dtype == DType::Bool ? 2 : rng.pick({3, 5, 10, 10, count > kMostElements ? 2 : 100});
     const int64_t low =
         limits_of(type.dtype).lowest == 0 ? 0 : rng.pick<int64_t>({1 - high, 1 - high, 1});
     input.fill = Fill::Integers;

@@ -8,7 +8,7 @@
 
 namespace torchrift::generators {
 
-/// No tensor gets more elements than this, and none a higher rank.
+/// No tensor gets more elements than this, but in a large program, and none a higher rank.
 inline constexpr int64_t kMostElements = 2048;
 inline constexpr int64_t kHighestRank = 5;
 
@@ -22,6 +22,8 @@ class Policy {
   [[nodiscard]] Shape shape(Rng& rng, int64_t least_rank, int64_t greatest_rank) const;
   /// With a dimension that fills some vectors and leaves a tail.
   [[nodiscard]] Shape ragged_shape(Rng& rng) const;
+  /// With a dimension near a size at which kernels split their work.
+  [[nodiscard]] Shape large_shape(Rng& rng) const;
   /// Without an id.
   [[nodiscard]] Input input(Rng& rng, const Type& type) const;
   [[nodiscard]] Category category(Rng& rng) const { return rng.weighted(categories_); }
@@ -29,6 +31,9 @@ class Policy {
   bool wants_gradients;
   /// Otherwise a statement that computes a NaN or an infinity is drawn again: those swallow faults.
   bool allows_non_finite;
+  bool computes_numbers;
+  /// Its inputs may hold the limits of their dtypes, so it takes only operators that mind none.
+  bool has_extremes;
 
  private:
   /// Whole numbers compare exactly.

@@ -1,9 +1,11 @@
 #include "generators/scenario.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "program/fitting.h"
 #include "program/layout.h"
+#include "program/operator.h"
 #include "program/weights.h"
 
 namespace torchrift::generators {
@@ -25,7 +27,10 @@ void try_steps(Program& program, const std::vector<Step>& steps) {
 std::vector<std::pair<Step, double>> possible_changes(const Program& program, Rng& rng) {
   const bool has_effect = std::ranges::any_of(program.body, has_effects);
   std::vector<std::pair<Step, double>> changes{
-      {Call{}, has_effect ? 2 : 0.1}, {Change{What::Strides}, 0.4}, {Change{What::DType}, 0.3}};
+      {Call{}, has_effect ? 2 : 0.1},
+      {Change{What::Strides}, 0.4},
+      {Change{What::DType}, 0.3},
+      {Change{What::Data}, reads_data(program) ? 10 : 0.3}};
   if (is_module(program)) changes.emplace_back(Change{What::Load}, 1);
   if (is_module(program) && program.has_step<Backward>())
     changes.emplace_back(Change{What::Optimize}, 3);
@@ -48,14 +53,54 @@ std::vector<std::pair<Step, double>> possible_changes(const Program& program, Rn
   return changes;
 }
 
+/// Makes one literal an argument, which each compile takes for a constant. Returns its change.
+std::optional<Step> lift_a_literal(Program& program, Rng& rng) {
+  std::vector<Argument*> literals;
+  for (Statement& statement : program.body) {
+    // A hazard is checked on literals, and a pattern may leave some out.
+    if (!statement.op->hazards.empty() || statement.op->spelling > Spelling::Functional ||
+        statement.region != 0)
+      continue;
+    for_each_leaf(statement, [&](Argument& leaf) {
+      if (leaf.number()) literals.push_back(&leaf);
+    });
+  }
+  if (literals.empty()) return std::nullopt;
+  Argument& literal = *rng.pick(literals);
+  const DType dtype = literal.as<bool>() != nullptr
+                          ? DType::Bool
+                          : (literal.as<double>() != nullptr ? DType::Float64 : DType::Int64);
+  const double value = literal.number().value_or(0);
+  const ValueId id = program.unused_id();
+  program.inputs.push_back(
+      {id, {.dtype = dtype, .is_number = true}, Fill::Values, List(1, std::exchange(literal, id))});
+  return SetNumber{
+      id, literal_for(dtype, dtype == DType::Bool ? 1 - value : value + rng.pick({1, -1}))};
+}
+
+/// The compiler starts anew on a near twin, while its caches hold what it has made so far.
+void add_restart(Program& program, bool has_gradients, Rng& rng) {
+  std::optional<Step> change;
+  if (rng.chance(weights::scenarios::kTwinHasOtherConstant)) change = lift_a_literal(program, rng);
+  if (!change) change = rng.weighted(possible_changes(program, rng));
+  std::vector<Step> steps{Change{What::Restart}, *change};
+  if (!std::holds_alternative<Call>(*change)) steps.emplace_back(Call{});
+  if (has_gradients) steps.emplace_back(Backward{});
+  try_steps(program, steps);
+}
+
 }  // namespace
 
 void draw_scenario(Program& program, bool has_gradients, Rng& rng) {
   if (has_gradients) program.scenario.emplace_back(Backward{});
+  if (rng.chance(weights::scenarios::kRestarts)) {
+    add_restart(program, has_gradients, rng);
+    return;
+  }
   const bool has_numbers =
       std::ranges::any_of(program.inputs, [](const Input& input) { return input.type.is_number; });
-  const bool invites_change =
-      is_dressed(program) || has_numbers || program.options.contains("dynamic");
+  const bool invites_change = is_dressed(program) || has_numbers || reads_data(program) ||
+                              program.options.contains("dynamic");
   double chance =
       invites_change ? weights::scenarios::kChangeIfInvited : weights::scenarios::kChange;
   while (rng.chance(chance)) {

@@ -77,6 +77,7 @@ constexpr auto kLimits = std::to_array<Limit>({
     {WholeGraph, "UserError", "", kNotOneGraph},
     {WholeGraph, "GuardOnDataDependentSymNode", "", kNotOneGraph},
     {WholeGraph, "", "found no compiled frames", kNotOneGraph},
+    {OpenSizes, "GuardOnDataDependentSymNode", "", "a graph cannot branch on data"},
     {MarkedSizes, "ConstraintViolationError", "", "a marked size is constrained"},
     {CudaGraphs, "", "output of CUDAGraphs that has been overwritten",
      "CUDA graphs reuse their outputs"},
@@ -124,7 +125,7 @@ constexpr auto kLimits = std::to_array<Limit>({
     {Anything, "", "encountered a tensor being mutated that has internal overlap",
      "a declared limit on writes through unfold"},
     // A graph assumes that a size which depends on data does not broadcast, and checks that.
-    {Anything, "", "Runtime assertion failed for expression u",
+    {OpenSizeOfOne, "", "Runtime assertion failed for expression ",
      "a size that depends on data is not as assumed"},
     // Pyro's own refusals, in pyro/util.py, pyro/ops/contract.py and pyro/infer/traceenum_elbo.py.
     {Anything, "", "model-side sequential enumeration is not",

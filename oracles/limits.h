@@ -17,6 +17,9 @@ enum class Demand : uint8_t {
   Anything,
   WholeGraph,
   MarkedSizes,
+  /// Sizes and numbers that depend on data stay in the graph; and one such size is 1.
+  OpenSizes,
+  OpenSizeOfOne,
   CudaGraphs,
   Export,
   Fx,

@@ -2,11 +2,14 @@ torchrift_library(program
   SOURCES
     dress.cpp edit.cpp fitting.cpp layout.cpp operator.cpp parse.cpp print.cpp program.cpp
     hazard.cpp
-    dresses/accesses.cpp dresses/blocks.cpp dresses/containers.cpp dresses/functions.cpp
+    dresses/accesses.cpp dresses/blocks.cpp dresses/containers.cpp dresses/extensions.cpp
+    dresses/functions.cpp
     dresses/modules.cpp dresses/protocols.cpp dresses/statements.cpp dresses/transforms.cpp
     ops/creation.cpp ops/indexing.cpp ops/layers.cpp ops/parameters.cpp ops/pointwise.cpp
     ops/linear_algebra.cpp ops/losses.cpp ops/python.cpp ops/reductions.cpp ops/shapes.cpp
-    ops/special.cpp ops/vision.cpp
+    ops/aliases.cpp ops/data_dependent.cpp ops/derivatives.cpp ops/factorizations.cpp
+    ops/low_level.cpp ops/sequences.cpp ops/signals.cpp ops/special.cpp ops/training.cpp
+    ops/vision.cpp omissions.cpp
     python/definitions.cpp python/expressions.cpp python/fill.cpp python/function.cpp
     python/names.cpp python/scenario.cpp python/scripts.cpp python/state.cpp
   USES support)

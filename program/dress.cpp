@@ -11,7 +11,7 @@ const std::vector<Dress>& dresses() {
     std::vector<Dress> all;
     for (const auto table :
          {access_dresses, block_dresses, container_dresses, function_dresses, module_dresses,
-          protocol_dresses, statement_dresses, transform_dresses})
+          protocol_dresses, statement_dresses, transform_dresses, extension_dresses})
       std::ranges::copy(table(), std::back_inserter(all));
     return all;
   }();

@@ -72,6 +72,13 @@ struct Dress {
   bool needs_one_argument = false;
   /// A higher-order operator. Its region must compute one new float tensor from others.
   bool is_transform = false;
+  /// Export keeps it, though other tracers do not.
+  bool is_exported = false;
+  /// It computes more than its region does, such as a derivative, which only the target can.
+  bool is_for_target = false;
+  bool needs_no_autograd = false;
+  /// Its region only writes to the tensors that it is passed.
+  bool writes_arguments = false;
   /// A `__getattr__` that recurses on a missing name. Nothing else in its class may look one up.
   bool is_fragile = false;
   bool looks_up_missing_names = false;
@@ -116,6 +123,7 @@ const Dress& dress_named(std::string_view name);
 std::vector<Dress> access_dresses();
 std::vector<Dress> block_dresses();
 std::vector<Dress> container_dresses();
+std::vector<Dress> extension_dresses();
 std::vector<Dress> function_dresses();
 std::vector<Dress> module_dresses();
 std::vector<Dress> protocol_dresses();

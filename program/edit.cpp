@@ -18,6 +18,18 @@ void for_each_use(Program& program, const Visit& visit) {
   }
 }
 
+/// With elements of the same range, so that indices stay valid.
+void refill(Input& input) {
+  List& arguments = input.arguments;
+  if (input.fill == Fill::Integers || input.fill == Fill::Normal) {
+    ++std::get<int64_t>(arguments.at(0).content);
+  } else if (arguments.size() == 1) {
+    arguments[0] = literal_for(input.type.dtype, arguments[0].number().value_or(0) / 2);
+  } else if (!arguments.empty()) {
+    std::ranges::rotate(arguments, arguments.begin() + 1);
+  }
+}
+
 void keep_live(Block& block, std::set<ValueId>& live) {
   for (size_t i = block.size(); i-- > 0;) {
     if (block[i].writes() || live.contains(block[i].result)) {
@@ -109,11 +121,11 @@ Input with_shape(const Input& input, const Shape& shape) {
 Input with_dtype(const Input& input, DType dtype) {
   Input changed = input;
   changed.type.dtype = dtype;
-  changed.requires_grad = input.requires_grad && is_float(dtype);
+  changed.requires_grad = input.requires_grad && dtype >= DType::Float16;
   if (input.fill == Fill::Values || input.fill == Fill::Full) {
     for (Argument& value : changed.arguments)
       value = literal_for(dtype, value.number().value_or(0));
-  } else if (input.fill != Fill::Arange && !is_float(dtype)) {
+  } else if (input.fill != Fill::Arange && dtype <= DType::UInt64) {
     const bool is_signed = limits_of(dtype).lowest < 0;
     changed.fill = Fill::Integers;
     changed.arguments = {input.arguments.at(0), is_signed ? -4 : 0, dtype == DType::Bool ? 2 : 5};
@@ -130,11 +142,12 @@ Input resized(const Input& input, const Resize& resize) {
 bool rebuilds_arguments(const Step& step) {
   const auto* change = std::get_if<Change>(&step);
   if (change == nullptr) return std::holds_alternative<Resize>(step);
-  return change->what == Change::What::Strides || change->what == Change::What::DType;
+  return change->what == Change::What::Strides || change->what == Change::What::DType ||
+         change->what == Change::What::Data;
 }
 
 DType converted(DType dtype) {
-  if (dtype < DType::Float32) return dtype;
+  if (dtype != DType::Float32 && dtype != DType::Float64) return dtype;
   return dtype == DType::Float32 ? DType::Float64 : DType::Float32;
 }
 
@@ -150,6 +163,8 @@ void apply_step(const Step& step, std::vector<Input>& inputs) {
       input = resized(input, *resize);
     } else if (std::get<Change>(step).what == Change::What::Strides) {
       input.is_column_major = true;
+    } else if (std::get<Change>(step).what == Change::What::Data) {
+      refill(input);
     } else {
       input.type.dtype = converted(input.type.dtype);
     }

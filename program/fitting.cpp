@@ -72,7 +72,8 @@ bool fits_statement(const Program& program, size_t region, const Statement& stat
 
 bool makes_new_floats(const Statement& statement) {
   const Category category = statement.op->category;
-  return is_float(statement.type.dtype) && element_count(statement.type.shape) > 0 &&
+  return is_float(statement.type.dtype) && !statement.op->has_open_size &&
+         element_count(statement.type.shape) > 0 &&
          (category == Category::Pointwise || category == Category::Reduction ||
           category == Category::Matmul);
 }
@@ -93,6 +94,29 @@ bool fits_transform(const Program& program, size_t region) {
          });
 }
 
+/// An operator sees no write through an argument that it has declared read-only, so one of several
+/// statements may read only what it writes.
+bool only_writes_arguments(const Program& program, size_t region) {
+  const std::vector<const Statement*> statements = statements_in(program, region);
+  return !program.is_wrong && std::ranges::all_of(statements, [&](const Statement* statement) {
+    const Category category = statement->op->category;
+    const std::vector<ValueId> operands = operands_of(*statement);
+    return statement->region == region && statement->writes() && category != Category::View &&
+           category != Category::Python && (statements.size() == 1 || operands.size() == 1) &&
+           std::ranges::none_of(operands,
+                                [&](ValueId id) { return program.type_of(id).is_number; });
+  });
+}
+
+/// It is not passed, so an operator would not declare it.
+bool uses_a_global(const Program& program, size_t region) {
+  return std::ranges::any_of(statements_in(program, region), [&](const Statement* statement) {
+    return std::ranges::any_of(operands_of(*statement), [&](ValueId id) {
+      return program.is_state(id) && !is_kept_by_module(*program.find_input(id));
+    });
+  });
+}
+
 bool fits_region(const Program& program, size_t region) {
   const Dress& dress = dress_of(program, region);
   if (region == 0) return dress.slot == Slot::Module || dress.name == "function";
@@ -100,6 +124,9 @@ bool fits_region(const Program& program, size_t region) {
   if (statements.empty() || statements.back() - statements.front() + 1 != std::ssize(statements))
     return false;
   if (dress.needs_purity && !is_pure(program)) return false;
+  if (dress.needs_no_autograd && has_autograd(program)) return false;
+  if (mentions(dress.top, "custom_op") && uses_a_global(program, region)) return false;
+  if (dress.writes_arguments) return only_writes_arguments(program, region);
   if (dress.is_transform) return fits_transform(program, region);
   const size_t owner = owner_of(program, region);
   const bool has_self = dress_of(program, owner).slot == Slot::Module;

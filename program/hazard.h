@@ -25,6 +25,11 @@ enum class Hazard : uint8_t {
   InfiniteBatch,
   BatchedOut,
   ZeroStride,
+  Layout,
+  Unordered,
+  NonFinite,
+  Recurrence,
+  Channels,
   // Of any statement, by its form or its operator's category. No entry names them.
   SelfOverlap,
   SourceOverlap,

@@ -12,9 +12,9 @@ bool contains(Domain domain, DType dtype) {
     case Domain::Numeric:
       return dtype != DType::Bool;
     case Domain::Float:
-      return is_float(dtype);
+      return is_float(dtype) || is_complex(dtype);
     case Domain::Integral:
-      return !is_float(dtype);
+      return dtype == DType::Bool || is_integer(dtype);
     case Domain::Any:
       break;
   }
@@ -46,6 +46,14 @@ const std::vector<Operator>& operators() {
     ops::add_shapes(table);
     ops::add_indexing(table);
     ops::add_creation(table);
+    ops::add_data_dependent(table);
+    ops::add_derivatives(table);
+    ops::add_factorizations(table);
+    ops::add_signals(table);
+    ops::add_low_level(table);
+    ops::add_sequences(table);
+    ops::add_training(table);
+    ops::add_aliases(table);
     ops::add_python(table);
     return table.take();
   }();
@@ -63,7 +71,7 @@ const Operator* find_operator(std::string_view name) {
 }
 
 std::string aten_name(const Operator& op) {
-  if (op.spelling != Spelling::Subscript) return op.name;
+  if (op.spelling != Spelling::Subscript) return op.runs_as.empty() ? op.name : op.runs_as;
   if (op.has_in_place) return "index_put";
   return op.category == Category::View ? "slice" : "index";
 }

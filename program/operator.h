@@ -24,6 +24,7 @@ enum class Category : uint8_t {
   Cast,
   Creation,
   Python,  ///< no ATen operator: a branch, or an assignment to state
+  Number,  ///< gives a Python number, from a tensor's data or from other numbers
 };
 
 enum class Spelling : uint8_t {
@@ -58,8 +59,10 @@ class Draft {
   virtual ValueId indices(const Shape& shape, int64_t low, int64_t high) = 0;
   /// A new input with these elements.
   virtual ValueId constant(const Shape& shape, DType dtype, List values) = 0;
-  /// The literal, or now and then a number input that holds it.
+  /// The literal, or now and then a number input that holds it, or a computed number.
   virtual Argument number(const Argument& literal) = 0;
+  /// The literal, or now and then a number that is computed to equal it.
+  virtual Argument count(int64_t literal) = 0;
   /// The subject's size along `dim`, as a literal or as `subject.size(dim)`.
   virtual Argument size(int64_t dim) = 0;
 
@@ -126,6 +129,17 @@ struct Operator {
   Layer layer;
   /// In Python, of `x`, for a custom `autograd.Function`; empty when it is not given.
   std::string derivative;
+  /// The ATen operator that the built-in executor runs, when it is not `name`.
+  std::string runs_as;
+  /// The entry that means the same, which reduction prefers.
+  std::string alias_of;
+  /// What its spelling needs: a module of the standard library, and code before the function.
+  std::string_view module;
+  std::string_view definitions;
+  /// Only the target can run it. The built-in executor gives a tensor like the subject.
+  bool is_for_target = false;
+  /// The size of its result depends on the elements of an operand.
+  bool has_open_size = false;
 
   [[nodiscard]] bool has(Form form) const;
   /// Whether its entry names the hazard.

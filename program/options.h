@@ -12,6 +12,10 @@ struct Option {
   double chance;
   /// For an option of Inductor, its entries in `options={...}`.
   std::string_view settings;
+  /// For one of Dynamo or AOTAutograd, the context in which the function is called, and the
+  /// capability that this needs of the target.
+  std::string_view context;
+  std::string_view needs;
 };
 
 inline constexpr auto kOptions = std::to_array<Option>({
@@ -22,20 +26,53 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"compile_method", 0.1},
     // `model = torch.compile(model)`: the scenario reads and sets state through the wrapper.
     {"as_model", 0.35},
+    {"mark_unbacked", 0.03},
+    // Dynamo and AOTAutograd. A program that reads data has `capture_data` far more often.
+    {"capture_data", 0.02, "",
+     "_dynamo.config.patch(capture_scalar_outputs=True, capture_dynamic_output_shape_ops=True)",
+     "torch._dynamo.config.capture_scalar_outputs"},
+    {"specialized_floats", 0.03, "", "_dynamo.config.patch(specialize_float=True)",
+     "torch._dynamo.config.specialize_float"},
+    {"static_recompiles", 0.02, "", "_dynamo.config.patch(automatic_dynamic_shapes=False)",
+     "torch._dynamo.config.automatic_dynamic_shapes"},
+    {"nested_graph_breaks", 0.02, "", "_dynamo.config.patch(nested_graph_breaks=True)",
+     "torch._dynamo.config.nested_graph_breaks"},
+    {"recompute_all", 0.04, "", "_functorch.config.patch(activation_memory_budget=0.0)",
+     "torch._functorch.config.activation_memory_budget"},
+    {"no_view_replay", 0.02, "", "_functorch.config.patch(view_replay_for_aliased_outputs=False)",
+     "torch._functorch.config.view_replay_for_aliased_outputs"},
+    {"no_cse", 0.01, "", "_functorch.config.patch(cse=False)", "torch._functorch.config.cse"},
+    {"eager_first", 0.01, "", R"(compiler.set_stance("eager_then_compile"))",
+     "torch._dynamo.eval_frame._get_or_add_example_inputs"},
     // Inductor.
     {"cpp_wrapper", 0.015, R"("cpp_wrapper": True)"},
+    {"max_autotune", 0.005, R"("max_autotune": True)"},
     {"freezing", 0.06, R"("freezing": True)"},
     {"aggressive_fusion", 0.03, R"("aggressive_fusion": True)"},
     {"forced_layouts", 0.03, R"("force_layout_optimization": True)"},
     {"memory_planning", 0.03, R"("memory_planning": True)"},
     {"no_unrolling", 0.1, R"("unroll_reductions_threshold": 1)"},
     {"no_tiling_heuristics", 0.08, R"("cpp.enable_tiling_heuristics": False)"},
+    {"threads", 0.12, R"("cpp.threads": 3, "cpp.min_chunk_size": 1)"},
+    {"no_vectors", 0.02, R"("cpp.simdlen": 1)"},
+    {"scalar_tails", 0.03, R"("cpp.enable_loop_tail_vec": False)"},
+    {"no_horizontal_fusion", 0.02, R"("cpp.max_horizontal_fusion_size": 1)"},
+    {"own_scatter_sum", 0.04, R"("cpp.fallback_scatter_reduce_sum": False)"},
+    {"more_unrolling", 0.02, R"("unroll_reductions_threshold": 40)"},
+    {"no_fusion", 0.02, R"("max_fusion_size": 1)"},
+    {"realize_all", 0.03, R"("realize_opcount_threshold": 0, "realize_reads_threshold": 0)"},
+    {"no_index_propagation", 0.02, R"("constant_and_index_propagation": False)"},
+    {"no_constant_folding", 0.02, R"("joint_graph_constant_folding": False)"},
+    {"no_patterns", 0.02, R"("pattern_matcher": False)"},
+    {"loop_ordering", 0.02, R"("loop_ordering_after_fusion": True)"},
+    {"convolution_as_product", 0.02, R"("conv_1x1_as_mm": True)"},
+    {"permute_fusion", 0.02, R"("permute_fusion": True)"},
+    {"first_functionalization", 0.02, R"("enable_auto_functionalized_v2": False)"},
     // Some faults are errors of one C++ compiler only.
     {"stock_toolchain", 0.04},
     // The GPU. `--device cuda` asks for these.
     {"cuda", 0},
     {"reduce_overhead", 0, R"("triton.cudagraphs": True)"},
-    {"max_autotune", 0, R"("max_autotune": True)"},
     // inference
     {"inference_mode", 0.6},
     {"uncompiled", 0.15},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 #include <stdexcept>
 
@@ -20,7 +21,7 @@ std::optional<double> Argument::number() const {
 bool Argument::operator==(const Argument& other) const { return content == other.content; }
 
 Argument literal_for(DType dtype, double value) {
-  if (is_float(dtype)) return value;
+  if (is_float(dtype) || is_complex(dtype)) return value;
   if (dtype == DType::Bool) return value != 0;
   const Limits limits = limits_of(dtype);
   return static_cast<int64_t>(std::isnan(value) ? 0
@@ -155,6 +156,11 @@ std::vector<ValueId> operands_of(const Statement& statement) {
   return operands;
 }
 
+bool has_autograd(const Program& program) {
+  return std::ranges::any_of(program.inputs, &Input::requires_grad) ||
+         std::ranges::count(program.body, find_operator("requires_grad"), &Statement::op) > 0;
+}
+
 bool uses_half_precision(const Program& program) {
   const auto has_half_type = [](const auto& definition) { return is_half(definition.type.dtype); };
   return std::ranges::any_of(program.inputs, has_half_type) ||
@@ -162,6 +168,30 @@ bool uses_half_precision(const Program& program) {
          std::ranges::any_of(program.regions, [](const Region& region) {
            return dress_named(region.dress).meaning == Meaning::Autocast;
          });
+}
+
+bool is_for_target(const Program& program) {
+  return std::ranges::any_of(
+             program.body,
+             [](const Statement& statement) { return statement.op->is_for_target; }) ||
+         std::ranges::any_of(program.regions, [](const Region& region) {
+           return dress_named(region.dress).is_for_target;
+         });
+}
+
+bool reads_data(const Program& program, const Statement& statement) {
+  const Operator& op = *statement.op;
+  const std::vector<ValueId> operands = operands_of(statement);
+  const auto is_tensor = [&](ValueId id) { return !program.type_of(id).is_number; };
+  const auto is_mask = [&](ValueId id) { return program.type_of(id).dtype == DType::Bool; };
+  if (op.category == Category::Number) return std::ranges::any_of(operands, is_tensor);
+  return op.has_open_size || (op.spelling == Spelling::Subscript &&
+                              std::ranges::any_of(operands | std::views::drop(1), is_mask));
+}
+
+bool reads_data(const Program& program) {
+  return std::ranges::any_of(
+      program.body, [&](const Statement& statement) { return reads_data(program, statement); });
 }
 
 bool uses_randomness(const Program& program) {

@@ -124,6 +124,8 @@ struct Change {
     Rebind,    ///< gives the state `input` a new tensor, full of twos
     Optimize,  ///< a step of SGD, at `kLearningRate`
     Load,      ///< `load_state_dict`, with every value doubled
+    Data,      ///< builds all arguments anew, with other elements
+    Restart,   ///< `torch.compiler.reset()`, so that the next call meets the caches on disk
   };
   What what = What::Strides;
   ValueId input;
@@ -194,8 +196,14 @@ void for_each_leaf(StatementType& statement, const Visit& visit) {
 /// The values that a statement uses, in Python's order of evaluation, with repeats.
 std::vector<ValueId> operands_of(const Statement& statement);
 
+bool has_autograd(const Program& program);
 bool uses_half_precision(const Program& program);
 bool uses_randomness(const Program& program);
+/// Whether an operator or a dress computes what the built-in executor cannot.
+bool is_for_target(const Program& program);
+/// Whether it makes a Python number or a size of a tensor's elements.
+bool reads_data(const Program& program, const Statement& statement);
+bool reads_data(const Program& program);
 /// Whether two parameters are made from the same input.
 bool has_aliased_parameters(const Program& program);
 /// Whether running it twice, or not at all, could be noticed.

@@ -26,8 +26,8 @@ inline constexpr std::array<std::string_view, 5> kFillNames{"arange", "full", "i
                                                             "values"};
 
 /// In the order of `Change::What`.
-inline constexpr std::array<std::string_view, 5> kChangeNames{"restride", "convert", "rebind",
-                                                              "optimize", "load"};
+inline constexpr std::array<std::string_view, 7> kChangeNames{
+    "restride", "convert", "rebind", "optimize", "load", "refill", "restart"};
 
 /// As in Python: `1:`, `::2`.
 std::string to_text(const Slice& slice);

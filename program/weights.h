@@ -13,19 +13,28 @@ inline constexpr double kReturnsIntermediate = 0.12;
 inline constexpr double kWantsGradients = 0.25;
 inline constexpr double kAllowsNonFinite = 0.12;
 inline constexpr double kPrefersWholeNumbers = 0.6;
-inline constexpr double kUnderTransform = 0.25;  ///< such as `vmap`
+inline constexpr double kComputesNumbers = 0.2;
+inline constexpr double kCapturesData = 0.7;  ///< if it reads any
+inline constexpr double kHasExtremes = 0.1;
+inline constexpr double kWritesThroughOperator = 0.25;
+inline constexpr double kOverridden = 0.08;      ///< by a mode, a subclass or autograd
+inline constexpr double kUnderTransform = 0.35;  ///< such as `vmap`
 }  // namespace programs
 
 /// Each change before another call may cost another compile.
 namespace scenarios {
 inline constexpr double kChangeIfInvited = 0.75;  ///< by a dress, a number or `dynamic`
 inline constexpr double kChange = 0.2;
+inline constexpr double kRestarts = 0.1;
+inline constexpr double kTwinHasOtherConstant = 0.6;
 inline constexpr double kChangeDecay = 2.5;  ///< divides the chance after each change
 }  // namespace scenarios
 
 /// Sizes and elements of inputs.
 namespace data {
 inline constexpr double kSizeNearVectorWidth = 0.25;
+inline constexpr double kRareDType = 0.07;
+inline constexpr double kExtremeEdgeValue = 0.6;
 inline constexpr double kSizeZero = 0.04;
 inline constexpr double kNonFiniteEdgeValue = 0.4;
 inline constexpr double kRaggedDimLast = 0.7;
@@ -66,8 +75,24 @@ inline constexpr double kBoolForBoolTensor = 0.7;
 inline constexpr double kTrue = 0.5;
 inline constexpr double kFloatForFloatTensor = 0.5;
 inline constexpr double kFloatForOtherTensor = 0.1;
+inline constexpr double kExtreme = 0.02;
 inline constexpr double kSizeOfSubject = 0.05;
 }  // namespace scalars
+
+/// In a program that computes numbers from its tensors.
+namespace numbers {
+inline constexpr double kInPlaceOfLiteral = 0.6;
+inline constexpr double kStepIsOnData = 0.45;
+inline constexpr double kBranch = 0.15;
+inline constexpr double kOpenSize = 0.3;
+inline constexpr double kListOverTensor = 0.5;
+inline constexpr double kListOfReals = 0.3;
+inline constexpr double kToListOverItem = 0.5;
+inline constexpr double kAnotherStep = 0.5;
+inline constexpr double kUnaryOverBinary = 0.2;
+inline constexpr double kReadAsItIs = 0.5;
+inline constexpr double kChecked = 0.3;
+}  // namespace numbers
 
 /// Other parameters. What only one operator draws through `maybe` or `either` stands in its entry.
 namespace parameters {
@@ -79,6 +104,9 @@ inline constexpr double kOptionalKeyword = 0.35;
 
 /// Subscripts.
 namespace indices {
+inline constexpr double kComputed = 0.25;
+inline constexpr double kFromArange = 0.5;
+inline constexpr double kClampedOverWrapped = 0.4;
 inline constexpr double kSliceStart = 0.5;
 inline constexpr double kSliceStop = 0.5;
 inline constexpr double kSliceStep = 0.3;
@@ -103,7 +131,8 @@ inline constexpr double kJoinedOfOtherLength = 0.5;
 /// The family `tensor`.
 namespace tensors {
 inline constexpr double kFan = 0.4;
-inline constexpr double kPattern = 0.06;
+inline constexpr double kLarge = 0.12;  ///< of those that are no fan
+inline constexpr double kPattern = 0.12;
 }  // namespace tensors
 
 /// Runs of operators that compilers rewrite.
@@ -114,6 +143,8 @@ inline constexpr double kActivationAfterLayers = 0.5;
 inline constexpr double kUnbindOverChunk = 0.3;
 inline constexpr double kPieceInOrder = 0.7;
 inline constexpr double kJoinedAlongSameDim = 0.7;
+inline constexpr double kChainOverRepeat = 0.6;
+inline constexpr double kLinkIsOther = 0.1;
 inline constexpr double kSplitAgain = 0.5;
 inline constexpr double kScaledBeforeNorm = 0.4;
 inline constexpr double kSoftmaxOverLayerNorm = 0.5;
@@ -258,11 +289,13 @@ inline constexpr double kParentIsItself = 0.6;
 
 /// The family `python`.
 namespace language {
-inline constexpr int kFewestStatements = 3;
-inline constexpr int kMostStatements = 6;
+inline constexpr int kFewestStatements = 2;
+inline constexpr int kMostStatements = 5;
 inline constexpr int kDeepestStatement = 3;  ///< a block and a statement each count one
 inline constexpr int kDeepestExpression = 6;
 inline constexpr double kKeepsAResult = 0.5;
+inline constexpr double kUsesAnObject = 0.12;
+inline constexpr double kMethodOverAttribute = 0.7;
 inline constexpr double kAssigns = 0.1;
 inline constexpr double kCompound = 0.25;
 inline constexpr double kVariableAsLeaf = 0.55;

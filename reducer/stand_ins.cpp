@@ -1,5 +1,8 @@
 #include "reducer/stand_ins.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "program/operator.h"
 
 namespace torchrift::reducer {
@@ -8,6 +11,16 @@ namespace {
 Statement make(const char* name, Form form, List arguments, ValueId result) {
   return {
       .op = find_operator(name), .form = form, .arguments = std::move(arguments), .result = result};
+}
+
+/// A sum with it could overflow, and so keep a symptom for another reason.
+bool holds_a_limit(const Input& input) {
+  const double limit = limits_of(std::max(input.type.dtype, DType::Int32)).highest / 2;
+  return input.fill == Fill::Values &&
+         std::ranges::any_of(input.arguments, [&](const Argument& value) {
+           const double size = std::abs(value.number().value_or(0));
+           return std::isfinite(size) && size > limit;
+         });
 }
 
 bool is_arithmetic(const Statement& statement) {
@@ -22,6 +35,9 @@ std::vector<Statement> stand_ins_for(const Statement& statement, const Program& 
   std::erase_if(tensors, [&](ValueId id) { return program.type_of(id).is_number; });
   const ValueId result = statement.result;
   std::vector<Statement> stand_ins;
+  if (!statement.op->alias_of.empty())
+    stand_ins.emplace_back(statement).op = find_operator(statement.op->alias_of);
+  if (std::ranges::any_of(program.inputs, holds_a_limit)) return stand_ins;
   if (statement.writes()) {
     const ValueId destination = statement.destination();
     stand_ins.push_back(make("add", Form::InPlace, {destination, 1}, result));

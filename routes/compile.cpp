@@ -28,6 +28,18 @@ Terms compile_terms(const std::set<std::string>& options) {
     terms.demands.insert(Demand::MarkedSizes);
     terms.needs.emplace_back("torch._dynamo.mark_dynamic");
   }
+  if (options.contains("mark_unbacked")) {
+    terms.demands.insert({Demand::MarkedSizes, Demand::OpenSizes, Demand::OpenSizeOfOne});
+    terms.needs.emplace_back("torch._dynamo.decorators.mark_unbacked");
+  }
+  if (options.contains("capture_data") || options.contains("fullgraph"))
+    terms.demands.insert(Demand::OpenSizes);
+  // A graph has one error for all that it checks of data.
+  if (terms.demands.contains(Demand::OpenSizes)) terms.keeps_exception_types = false;
+  for (const Option& option : kOptions) {
+    if (!option.needs.empty() && options.contains(std::string(option.name)))
+      terms.needs.emplace_back(option.needs);
+  }
   if (options.contains("compile_method")) terms.needs.emplace_back("torch.nn.Module.compile");
   return terms;
 }
@@ -41,7 +53,7 @@ python::Lines chosen_settings(const std::set<std::string>& options) {
   return chosen;
 }
 
-Compilation spell_compile(const Harness& harness, const std::string& backend) {
+Compilation spell_call(const Harness& harness, const std::string& backend) {
   Compilation compilation;
   python::Lines arguments;
   if (!backend.empty()) arguments.push_back("backend=" + backend);
@@ -60,6 +72,10 @@ Compilation spell_compile(const Harness& harness, const std::string& backend) {
   });
   if (harness.has("mark_dynamic") && marked != harness.arguments.end())
     compilation.lines.push_back(fmt::format("torch._dynamo.mark_dynamic({}, 0)", marked->name));
+  if (harness.has("mark_unbacked") && !harness.has("mark_dynamic") &&
+      marked != harness.arguments.end())
+    compilation.lines.push_back(
+        fmt::format("torch._dynamo.decorators.mark_unbacked({}, 0)", marked->name));
   if (harness.has("compile_method") && harness.is_module) {
     compilation.lines.push_back(
         fmt::format("{}.compile({})", harness.callee, join(arguments, ", ")));
@@ -74,16 +90,32 @@ Compilation spell_compile(const Harness& harness, const std::string& backend) {
   return compilation;
 }
 
-Compilation called_under(const char* context, Compilation compilation, const Harness& harness) {
+Compilation called_under(std::string_view context, Compilation compilation,
+                         const Harness& harness) {
   std::string callee = harness.callee;
-  if (!compilation.expression.empty()) {
-    callee = "optimized";
+  if (!compilation.expression.empty() && !harness.is_module) {
+    callee = compilation.expression;
+  } else if (!compilation.expression.empty()) {
+    // Each has a name of its own, since a lambda looks its name up late.
+    callee = fmt::format("optimized{}",
+                         compilation.lines.empty() ? "" : std::to_string(compilation.lines.size()));
     compilation.lines.push_back(callee + " = " + compilation.expression);
   }
   // Through a lambda, since a decorator would look up attributes of a module.
   compilation.expression =
-      fmt::format("torch.{}()({})", context,
+      fmt::format("torch.{}({})", context,
                   harness.is_module ? fmt::format("lambda *args: {}(*args)", callee) : callee);
+  return compilation;
+}
+
+Compilation spell_compile(const Harness& harness, const std::string& backend) {
+  Compilation compilation = spell_call(harness, backend);
+  for (const Option& option : kOptions) {
+    if (option.context.empty() || !harness.options.contains(std::string(option.name))) continue;
+    compilation = called_under(option.context, compilation, harness);
+    if (option.context.starts_with("_functorch"))
+      compilation.imports.emplace("torch._functorch.config");
+  }
   return compilation;
 }
 
@@ -111,9 +143,9 @@ Route compile_route(std::string name, const std::string& backend,
           .spell =
               [=](const Harness& harness) {
                 Compilation compilation = spell_compile(harness, backend);
-                compilation.imports = imports;
+                compilation.imports.insert(imports.begin(), imports.end());
                 return is_inductor && harness.has("freezing")
-                           ? called_under("no_grad", compilation, harness)
+                           ? called_under("no_grad()", compilation, harness)
                            : compilation;
               }};
 }
@@ -130,11 +162,11 @@ Route inference_route() {
               },
           .spell =
               [](const Harness& harness) {
-                return called_under(harness.has("inference_mode") ? "inference_mode" : "no_grad",
-                                    harness.has("uncompiled")
-                                        ? Compilation{}
-                                        : spell_compile(harness, R"("aot_eager")"),
-                                    harness);
+                return called_under(
+                    harness.has("inference_mode") ? "inference_mode()" : "no_grad()",
+                    harness.has("uncompiled") ? Compilation{}
+                                              : spell_compile(harness, R"("aot_eager")"),
+                    harness);
               }};
 }
 

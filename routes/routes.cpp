@@ -81,7 +81,8 @@ const Route& stage_named(const std::string& name) {
 Terms terms_for_users_code(const Route& route) {
   Terms terms = route.terms({});
   Demands& demands = terms.demands;
-  demands.insert({Demand::UsersCode, Demand::WholeGraph, Demand::MarkedSizes, Demand::CudaGraphs});
+  demands.insert({Demand::UsersCode, Demand::WholeGraph, Demand::MarkedSizes, Demand::OpenSizeOfOne,
+                  Demand::CudaGraphs});
   if (demands.contains(Demand::Export)) demands.insert(Demand::UsersExport);
   if (demands.contains(Demand::TorchScript)) demands.insert(Demand::UsersTorchScript);
   // Its `except` clauses name the types.

@@ -16,7 +16,8 @@ add_executable(torchrift_tests
   reducer/reduce_test.cpp
   support/pattern_test.cpp support/support_test.cpp
   triage/cause_test.cpp triage/triage_test.cpp
-  trial/capabilities_test.cpp trial/net_cases.cpp trial/net_test.cpp trial/routes_test.cpp)
+  trial/capabilities_test.cpp trial/kinds_test.cpp
+  trial/net_cases.cpp trial/net_test.cpp trial/routes_test.cpp)
 target_sources(torchrift_tests PRIVATE
   flow/flow_test.cpp flow/routes_test.cpp
   language/program_test.cpp language/routes_test.cpp

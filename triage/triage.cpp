@@ -156,8 +156,8 @@ class Inquiry {
     return nullptr;
   }
 
-  /// A gradient may only reflect a wrong value, and a wrong value an exception that was caught.
-  /// When the program shows that without its disguise, it becomes the symptom.
+  /// A gradient or an error may only reflect a wrong value, and a wrong value an exception that was
+  /// caught. When the program shows that without its disguise, it becomes the symptom.
   SubjectPtr undisguised(const Subject& reduced) {
     SubjectPtr other = hooks_.keeps_symptom ? nullptr : reduced.undisguised(symptom_.kind);
     if (!other) return nullptr;
@@ -165,8 +165,9 @@ class Inquiry {
     const Verdict& verdict = examination->on(route_);
     result_.nominal_seconds += examination->nominal_seconds();
     const Kind kind = verdict.symptom.kind;
-    const bool is_plainer =
-        symptom_.kind == Kind::Gradient ? kind == Kind::Value : !is_silent(kind);
+    const bool may_be_an_error =
+        symptom_.kind == Kind::Value || symptom_.kind == Kind::ExceptionType;
+    const bool is_plainer = kind == Kind::Value || (may_be_an_error && !is_silent(kind));
     if (!verdict.failed() || !is_plainer || &examination->trial().locate(route_) != &route_)
       return nullptr;
     symptom_ = verdict.symptom;

@@ -22,6 +22,8 @@ const Json& operators_by_hazard() {
   return kTable;
 }
 
+}  // namespace
+
 Json instrument_for(const Request& request) {
   if (request.side == Request::Side::Float64) return {{"name", "float64"}};
   if (request.side != Request::Side::Probe) return {{"name", ""}};
@@ -31,8 +33,6 @@ Json instrument_for(const Request& request) {
           {"ulps", request.probe.ulps},
           {"hazards", operators_by_hazard()}};
 }
-
-}  // namespace
 
 Json runtime_request(const Request& request, const std::filesystem::path& spool) {
   return {{"instrument", instrument_for(request)},

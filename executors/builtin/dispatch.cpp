@@ -14,9 +14,10 @@ namespace torchrift::builtin {
 namespace {
 
 // In the order of `DType`.
-constexpr std::array kScalarTypes{c10::kBool,  c10::kByte,  c10::kChar, c10::kShort,
-                                  c10::kInt,   c10::kLong,  c10::kHalf, c10::kBFloat16,
-                                  c10::kFloat, c10::kDouble};
+constexpr std::array kScalarTypes{
+    c10::kBool,     c10::kByte,   c10::kChar,   c10::kShort,         c10::kInt,          c10::kLong,
+    c10::kUInt16,   c10::kUInt32, c10::kUInt64, c10::kFloat8_e4m3fn, c10::kFloat8_e5m2,  c10::kHalf,
+    c10::kBFloat16, c10::kFloat,  c10::kDouble, c10::kComplexFloat,  c10::kComplexDouble};
 
 // Python names what ATen numbers.
 constexpr std::array kReductions{"none", "mean", "sum"};
@@ -109,7 +110,8 @@ std::optional<torch::jit::Stack> bind(const c10::FunctionSchema& schema, const S
     }
     std::optional<c10::IValue> value = parameter.default_value();
     Argument number;
-    if (given != nullptr && parameter.name() == "reduction") {
+    if (given != nullptr && parameter.name() == "reduction" &&
+        given->as<std::string>() != nullptr) {
       number = std::ranges::find_if(kReductions, [&](const char* word) { return *given == word; }) -
                kReductions.begin();
       given = &number;
@@ -134,6 +136,20 @@ c10::IValue choose_element(const torch::jit::Stack& results, std::optional<int64
     throw std::invalid_argument("the wrong number of results");
   if (!element) return results[0];
   return is_list ? results[0].toTensorVector().at(*element) : results.at(*element);
+}
+
+/// Its Python takes tensors of one type, with elements, in single or double precision.
+c10::IValue stand_in(const Statement& statement, const Values& values) {
+  const at::Tensor subject = evaluate(statement.arguments.at(0), values).toTensor();
+  const at::Tensor other = evaluate(statement.arguments.at(1), values).toTensor();
+  const bool is_wide =
+      subject.scalar_type() == c10::kFloat || subject.scalar_type() == c10::kDouble;
+  if (!is_wide || subject.numel() == 0 || other.sizes() != subject.sizes() ||
+      other.dtype() != subject.dtype() ||
+      !statement.op->accepts({from_aten(subject.scalar_type()), subject.sizes().vec()}))
+    throw std::invalid_argument("these tensors do not suit " + statement.op->name);
+  const at::Tensor sum = subject.add(other);
+  return statement.op->runs_as == "detach" ? sum.detach() : sum;
 }
 
 c10::IValue subscript(const Statement& statement, const Values& values) {
@@ -161,7 +177,8 @@ c10::IValue subscript(const Statement& statement, const Values& values) {
 
 c10::IValue dispatch(const Statement& statement, const Values& values) {
   if (statement.op->spelling == Spelling::Subscript) return subscript(statement, values);
-  const std::string name = statement.op->name + (statement.form == Form::InPlace ? "_" : "");
+  if (statement.op->is_for_target) return stand_in(statement, values);
+  const std::string name = aten_name(*statement.op) + (statement.form == Form::InPlace ? "_" : "");
   for (const c10::OperatorHandle& overload : overloads_of(name)) {
     if (auto stack = bind(overload.schema(), statement, values)) {
       overload.callBoxed(*stack);

@@ -74,8 +74,8 @@ bool has_repeats(const at::Tensor& tensor, const Argument* dim) {
 
 /// Ties matter to an index, and to a gradient, which follows the index.
 bool has_ties(const Statement& statement, const at::Tensor& subject) {
-  const bool yields_indices =
-      statement.op->category == Category::Reduction && statement.element != 0;
+  const bool yields_indices = statement.op->category == Category::Reduction ? statement.element != 0
+                                                                            : statement.element > 0;
   if (!yields_indices && !subject.requires_grad()) return false;
   return any(subject.isnan()) || has_repeats(subject, statement.keyword("dim"));
 }
@@ -135,16 +135,18 @@ DType conversion_target(const Statement& statement, const Values& values) {
 
 bool converts_out_of_range(const Statement& statement, const Values& values) {
   const DType target = conversion_target(statement, values);
-  if (!is_integer(target)) return false;
+  if (!is_integer(target) && !is_float8(target)) return false;
   const bool ends_in_fill = statement.op->category != Category::Reduction;
   for (const Argument* fill :
        {ends_in_fill ? &statement.arguments.back() : nullptr, statement.keyword("value")}) {
     if (fill != nullptr && !is_within(number_of(*fill, values).value_or(0), target)) return true;
   }
   return std::ranges::any_of(tensors_of(statement, values), [&](const at::Tensor& tensor) {
-    if (!tensor.is_floating_point() || tensor.numel() == 0) return false;
-    return !is_within(tensor.min().item<double>(), target) ||
-           !is_within(tensor.max().item<double>(), target);
+    if (tensor.is_complex()) return true;
+    if (!(tensor.is_floating_point() || is_float8(target)) || tensor.numel() == 0) return false;
+    const at::Tensor reals = tensor.detach().to(c10::kDouble);
+    return !is_within(reals.min().item<double>(), target) ||
+           !is_within(reals.max().item<double>(), target);
   });
 }
 
@@ -153,7 +155,8 @@ bool scalar_exceeds_dtype(const Statement& statement, const Values& values) {
   std::vector<DType> dtypes;
   for (const at::Tensor& tensor : tensors_of(statement, values))
     dtypes.push_back(from_aten(tensor.scalar_type()));
-  if (std::ranges::any_of(dtypes, is_float)) return false;
+  if (std::ranges::any_of(dtypes, is_float) || std::ranges::any_of(dtypes, is_complex))
+    return false;
   bool exceeds = false;
   for_each_leaf(statement, [&](const Argument& leaf) {
     const double number = number_of(leaf, values).value_or(0);
@@ -166,7 +169,7 @@ bool scalar_exceeds_dtype(const Statement& statement, const Values& values) {
 /// The lowest integer divided by -1 traps, in eager too.
 bool may_overflow_division(const at::Tensor& dividend) {
   const DType dtype = from_aten(dividend.scalar_type());
-  return is_integer(dtype) && dtype != DType::UInt8 &&
+  return is_integer(dtype) && limits_of(dtype).lowest < 0 &&
          any(dividend.eq(static_cast<int64_t>(limits_of(dtype).lowest)));
 }
 
@@ -224,6 +227,49 @@ bool writes_to_a_leaf(const Statement& statement, const Values& values) {
          (written.is_view() ? written._base().is_leaf() : written.is_leaf());
 }
 
+/// Only then do eager's strides follow from the shape.
+bool fills_its_storage(const at::Tensor& tensor) {
+  return tensor.is_contiguous() && tensor.nbytes() == tensor.storage().nbytes();
+}
+
+bool has_non_finite(const Statement& statement, const Values& values) {
+  return std::ranges::any_of(tensors_of(statement, values), [](const at::Tensor& tensor) {
+    return any(tensor.isfinite().logical_not());
+  });
+}
+
+/// `torch.nn` checks these shapes, and the kernels of recurrent networks do not.
+bool misfits_recurrence(const Statement& statement, const Values& values) {
+  const std::vector<at::Tensor> tensors = tensors_of(statement, values);
+  const int64_t weights = std::ssize(std::get<List>(statement.arguments.at(2).content));
+  const at::Tensor& input = tensors.at(0);
+  const at::Tensor& state = tensors.at(1);
+  if (input.dim() != 3 || input.numel() == 0 || state.dim() != 3 ||
+      state.size(1) != input.size(0) || weights != 4 * state.size(0) ||
+      statement.arguments.at(3) != true || statement.arguments.at(8) != true ||
+      statement.arguments.at(4) != 1 || statement.arguments.at(5) != 0.0 ||
+      statement.arguments.at(7) != (state.size(0) == 2) ||
+      tensors.end()[-weights - 1].sizes() != state.sizes())
+    return true;
+  const std::string& name = statement.op->name;
+  const int64_t rows = state.size(2) * (name == "lstm" ? 4 : (name == "gru" ? 3 : 1));
+  const std::array<Shape, 4> shapes{
+      Shape{rows, input.size(2)}, {rows, state.size(2)}, {rows}, {rows}};
+  for (int64_t i = 0; i < weights; ++i) {
+    if (tensors.end()[i - weights].sizes() != shapes.at(i % 4)) return true;
+  }
+  return false;
+}
+
+/// `batch_norm` checks this, and `native_batch_norm` does not.
+bool misfits_channels(const Statement& statement, const at::Tensor& subject, const Values& values) {
+  return statement.arguments.at(5) != true ||
+         std::ranges::any_of(std::array{1, 2}, [&](int position) {
+           return tensor_of(statement.arguments.at(position), values).sizes() !=
+                  Shape{subject.size(1)};
+         });
+}
+
 bool drops_at_random(const Statement& statement, const Values& values) {
   const double chance = number_of(statement.arguments.at(1), values).value_or(0);
   return chance > 0 && chance < 1 && number_of(statement.arguments.at(2), values) != 0;
@@ -255,11 +301,20 @@ std::optional<Hazard> find_hazard(const Statement& statement, const Values& valu
   if (op.has(BatchedOut) && writes_out_of_bounds(statement, values)) return BatchedOut;
   // `median` takes a stride of 0 for 1, and so reads out of bounds.
   if (op.has(ZeroStride) && overlaps_itself(subject)) return ZeroStride;
+  if (op.has(Layout) && !fills_its_storage(subject)) return Layout;
+  if (op.has(Unordered) && any(subject.isnan())) return Unordered;
+  if (op.has(NonFinite) && has_non_finite(statement, values)) return NonFinite;
+  if (op.has(Channels) && misfits_channels(statement, subject, values)) return Channels;
+  if (op.has(Recurrence) && misfits_recurrence(statement, values)) return Recurrence;
   if (op.has(Dropout) && drops_at_random(statement, values)) return Dropout;
   // Such a view claims to require a gradient, and has no way to pass one on.
   const bool may_view =
       op.category == Category::View || op.category == Category::Cast || op.has(Dropout);
-  if (may_view && !c10::GradMode::is_enabled() && subject.requires_grad() &&
+  const bool views_a_gradient =
+      subject.defined()
+          ? subject.requires_grad()
+          : std::ranges::any_of(tensors_of(statement, values), &at::Tensor::requires_grad);
+  if (may_view && !c10::GradMode::is_enabled() && views_a_gradient &&
       (!statement.writes() || op.category == Category::View))
     return ViewWithoutGrad;
   return std::nullopt;

@@ -8,6 +8,7 @@
 #include <ATen/ops/full.h>
 #include <ATen/ops/randint.h>
 #include <ATen/ops/randn.h>
+#include <ATen/ops/view_as_real.h>
 #include <c10/core/DefaultDtype.h>
 #include <c10/core/GradMode.h>
 #include <torch/headeronly/version.h>
@@ -16,14 +17,20 @@
 #include <set>
 #include <stdexcept>
 
+#include "executors/builtin/allocation.h"
 #include "executors/builtin/dispatch.h"
 #include "executors/builtin/fatal.h"
 #include "executors/builtin/hazards.h"
 #include "executors/builtin/noise.h"
+#include "executors/builtin/numbers.h"
+#include "program/edit.h"
 #include "program/operator.h"
 
 namespace torchrift::builtin {
 namespace {
+
+/// A view costs no memory, but the check for an overlap lists its elements.
+constexpr int64_t kLargestView = int64_t{1} << 24;
 
 /// Makes ATen's warnings silent, and its default dtype ours, for as long as it lives.
 class Settings : c10::WarningHandler {
@@ -100,11 +107,12 @@ at::Tensor fill(const Input& input) {
     case Fill::Integers:
       return at::randint(integer(1), integer(2), shape, seeded_generator(integer(0)), c10::kLong);
     case Fill::Normal:
-      return at::randn(shape, seeded_generator(integer(0)), c10::kFloat);
+      return at::randn(shape, seeded_generator(integer(0)),
+                       is_complex(input.type.dtype) ? to_aten(input.type.dtype) : c10::kFloat);
     case Fill::Values:
       break;
   }
-  const bool as_reals = is_float(input.type.dtype);
+  const bool as_reals = input.type.dtype > DType::UInt64;
   at::Tensor listed = at::empty(shape, as_reals ? c10::kDouble : c10::kLong);
   for (int64_t i = 0; i < listed.numel(); ++i) {
     if (as_reals) {
@@ -122,9 +130,10 @@ std::vector<Element> elements_of(const at::Tensor& tensor) {
   if (tensor._is_zerotensor()) return std::vector<Element>(tensor.numel());
   constexpr c10::ScalarType kType = c10::CppTypeToScalarType<Element>::value;
   // Not `detach`, which raises for a view that autograd could no longer differentiate.
-  const at::Tensor dense = tensor.scalar_type() == kType && tensor.is_contiguous()
-                               ? tensor
-                               : tensor.tensor_data().to(kType).contiguous();
+  const at::Tensor dense =
+      tensor.scalar_type() == kType && tensor.is_contiguous() && !tensor.is_neg()
+          ? tensor
+          : tensor.tensor_data().to(kType).resolve_neg().contiguous();
   return {dense.const_data_ptr<Element>(), dense.const_data_ptr<Element>() + dense.numel()};
 }
 
@@ -132,7 +141,26 @@ bool are_finite(const auto& values) {
   return std::ranges::all_of(values, [](auto value) { return std::isfinite(value); });
 }
 
+/// As the runtime observes one: its real and imaginary parts, along a further dimension.
+at::Tensor parts_of(const at::Tensor& complex) {
+  const at::Tensor data = complex.tensor_data().resolve_conj().resolve_neg();
+  return at::view_as_real(data);
+}
+
+at::Tensor widened(const at::Tensor& tensor) {
+  if (tensor.is_complex()) return tensor.to(c10::kComplexDouble);
+  return tensor.is_floating_point() ? tensor.to(c10::kDouble) : tensor;
+}
+
 Snapshot snapshot_of(const at::Tensor& tensor) {
+  if (tensor.is_complex()) {
+    Snapshot snapshot = snapshot_of(parts_of(tensor));
+    snapshot.text = "torch." + std::string(name_of(from_aten(tensor.scalar_type())));
+    snapshot.requires_grad = tensor.requires_grad();
+    if (snapshot.storage != 0)
+      snapshot.storage = reinterpret_cast<intptr_t>(tensor.storage().data());
+    return snapshot;
+  }
   Snapshot snapshot{.dtype_name = std::string(name_of(from_aten(tensor.scalar_type()))),
                     .shape = tensor.sizes().vec(),
                     .requires_grad = tensor.requires_grad(),
@@ -151,8 +179,8 @@ Snapshot snapshot_of(const at::Tensor& tensor) {
 Statement widened(Statement statement) {
   const bool is_random = statement.op->has(Hazard::Random);
   for_each_leaf(statement, [](Argument& leaf) {
-    if (auto* dtype = leaf.as<DType>(); dtype != nullptr && is_float(*dtype))
-      *dtype = DType::Float64;
+    if (auto* dtype = leaf.as<DType>(); dtype != nullptr && *dtype > DType::UInt64)
+      *dtype = is_complex(*dtype) ? DType::Complex128 : DType::Float64;
   });
   if (is_random) statement.keywords.push_back({"dtype", statement.type.dtype});
   return statement;
@@ -219,14 +247,14 @@ struct Machine::State {
     has_dropped |= statement.op->has(Hazard::Dropout);
     if (result.isTensor()) {
       from_aten(result.toTensor().scalar_type());
-      if (float64 && result.toTensor().is_floating_point())
-        result = result.toTensor().to(c10::kDouble);
+      if (result.toTensor().numel() > kLargestView) throw std::length_error("a view is too large");
+      if (float64) result = widened(result.toTensor());
       const std::optional<ValueId> base =
           statement.writes() ? std::nullopt : viewed_operand(statement, result.toTensor());
       if (base && (overlapping.contains(*base) || overlaps_itself(result.toTensor())))
         overlapping.insert(statement.result);
       if (noise && !base && statement.op->category != Category::View)
-        noise->disturb_result(statement, had_short_operands, result.toTensor());
+        noise->disturb_result(statement, values, had_short_operands, result.toTensor());
     }
     if (!statement.writes()) values[statement.result] = std::move(result);
   }
@@ -242,7 +270,8 @@ struct Machine::State {
 
 Machine::Machine(Arithmetic arithmetic) : state_(std::make_unique<State>()) {
   // Tensors are small, and a thread pool would make forking unsafe.
-  [[maybe_unused]] static const bool kSingleThreaded = (at::set_num_threads(1), true);
+  [[maybe_unused]] static const bool kSingleThreaded =
+      (at::set_num_threads(1), bound_allocations(), true);
   state_->float64 = arithmetic.float64;
   if (arithmetic.probe) state_->noise.emplace(*arithmetic.probe);
 }
@@ -257,7 +286,7 @@ std::optional<Refusal> Machine::define(const Input& input) {
       return std::nullopt;
     }
     at::Tensor tensor = fill(input).to(to_aten(input.type.dtype));
-    if (state_->float64 && tensor.is_floating_point()) tensor = tensor.to(c10::kDouble);
+    if (state_->float64) tensor = widened(tensor);
     if (input.is_column_major && tensor.dim() > 1) tensor = tensor.mT().contiguous().mT();
     if (state_->noise) state_->noise->disturb_input(tensor);
     state_->overlapping.erase(input.id);
@@ -272,6 +301,10 @@ std::optional<Refusal> Machine::execute(const Statement& statement, Mode mode) {
     std::optional<Statement> changed;
     if (statement.op->category == Category::Python) {
       state_->run_python(statement);
+      return std::nullopt;
+    }
+    if (statement.op->category == Category::Number) {
+      state_->values[statement.result] = compute_number(statement, state_->values);
       return std::nullopt;
     }
     const c10::AutoGradMode grad_mode(!mode.without_grad);
@@ -343,8 +376,9 @@ bool Machine::shares_storage(ValueId first, ValueId second) const {
 }
 
 bool Machine::is_finite(ValueId id) const {
-  if (!state_->values.at(id).isTensor() || !state_->tensor(id).is_floating_point()) return true;
-  const at::Tensor& tensor = state_->tensor(id);
+  if (type_of(id).is_number || type_of(id).dtype <= DType::UInt64) return true;
+  const at::Tensor& own = state_->tensor(id);
+  const at::Tensor tensor = own.is_complex() ? parts_of(own) : own;
   return tensor.scalar_type() == c10::kDouble ? are_finite(elements_of<double>(tensor))
                                               : are_finite(elements_of<float>(tensor));
 }
@@ -355,6 +389,11 @@ Input Machine::as_input(ValueId id) const {
   if (input.type.is_number) {
     input.arguments = {literal_for(input.type.dtype, state_->values.at(id).toScalar().toDouble())};
     return input;
+  }
+  if (is_complex(input.type.dtype) || element_count(input.type.shape) > kMostListed) {
+    input.fill = Fill::Normal;
+    input.arguments = {0};
+    return with_dtype(input, input.type.dtype);
   }
   const Elements elements = snapshot(id).elements;
   if (elements.are_real()) std::ranges::copy(elements.reals(), std::back_inserter(input.arguments));

@@ -11,6 +11,8 @@
 
 namespace torchrift::builtin {
 
+inline constexpr int64_t kMostListed = 4096;
+
 /// Why a statement, or a program, has no result to compare.
 struct Refusal {
   std::string reason;
@@ -56,7 +58,8 @@ class Machine {
   [[nodiscard]] bool requires_grad(ValueId id) const;
   [[nodiscard]] bool shares_storage(ValueId first, ValueId second) const;
   [[nodiscard]] bool is_finite(ValueId id) const;
-  /// An input of the same type that holds the present elements.
+  /// An input of the same type that holds the present elements; or others, where they are complex
+  /// or over `kMostListed`.
   [[nodiscard]] Input as_input(ValueId id) const;
   /// Without step, role and name.
   [[nodiscard]] Snapshot snapshot(ValueId id) const;

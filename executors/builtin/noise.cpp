@@ -1,6 +1,7 @@
 #include "executors/builtin/noise.h"
 
 #include <ATen/core/grad_mode.h>
+#include <ATen/ops/view_as_real.h>
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +26,32 @@ std::span<double> elements_of(const at::Tensor& doubles) {
   return {doubles.data_ptr<double>(), static_cast<size_t>(doubles.numel())};
 }
 
+/// The same storage as reals, behind autograd's back. A conjugate view has its sign undone.
+at::Tensor reals_of(const at::Tensor& tensor) {
+  const at::Tensor data = tensor.variable_data();
+  return data.is_complex() ? at::view_as_real(data.is_conj() ? data.conj() : data) : data;
+}
+
+/// A sum's error grows with the root of its length. Two ulps cover the short ones.
+double growth_for(int64_t length) {
+  constexpr int64_t kShortSum = 2048;
+  return length > kShortSum ? std::sqrt(static_cast<double>(length)) / 16 : 1;
+}
+
+double growth_of(const Statement& statement, const Values& values) {
+  const Category category = statement.op->category;
+  if (category != Category::Reduction && category != Category::Matmul &&
+      category != Category::Layer)
+    return 1;
+  int64_t longest = 0;
+  for (const ValueId id : operands_of(statement)) {
+    if (values.at(id).isTensor()) longest = std::max(longest, values.at(id).toTensor().numel());
+  }
+  return growth_for(longest);
+}
+
 bool is_short(const at::Tensor& tensor) {
+  if (tensor.is_complex()) return is_short(reals_of(tensor));
   if (!tensor.is_floating_point()) return true;
   const DType dtype = from_aten(tensor.scalar_type());
   const at::Tensor doubles = copy_as_doubles(tensor);
@@ -40,17 +66,23 @@ double Noise::direction() {
   return rng_.pick({-1.0, -0.5, 0.5, 1.0});
 }
 
-void Noise::move(const at::Tensor& tensor, bool also_by_ulps_of_one) {
+void Noise::move(const at::Tensor& whole, bool also_by_ulps_of_one, double growth) {
+  const at::Tensor tensor = reals_of(whole);
   const DType dtype = from_aten(tensor.scalar_type());
+  // Nothing computes in float8, so only what is cast to it can move.
+  if (is_float8(dtype) || tensor.numel() == 0) return;
   // Half-precision kernels compute in float32.
-  const double floor = also_by_ulps_of_one ? epsilon(std::max(dtype, DType::Float32)) : 0;
+  double floor = also_by_ulps_of_one ? epsilon(std::max(dtype, DType::Float32)) : 0;
+  // The error of either part goes with the larger.
+  if (whole.is_complex())
+    floor += epsilon(dtype) * tensor.nan_to_num(0, 0, 0).abs().max().item<double>();
   const at::Tensor doubles = copy_as_doubles(tensor);
   for (double& value : elements_of(doubles)) {
     if (std::isfinite(value))
-      value += probe_.ulps * direction() * (epsilon(dtype) * std::abs(value) + floor);
+      value += probe_.ulps * growth * direction() * (epsilon(dtype) * std::abs(value) + floor);
   }
   // Behind autograd's back: the version must stay, or backward would refuse.
-  tensor.variable_data().copy_(doubles);
+  tensor.copy_(doubles);
 }
 
 void Noise::disturb_input(const at::Tensor& input) {
@@ -79,25 +111,26 @@ bool Noise::has_short_operands(const Statement& statement, const Values& values)
   return all_short;
 }
 
-void Noise::disturb_result(const Statement& statement, bool had_short_operands,
-                           const at::Tensor& result) {
-  if (!result.is_floating_point()) return;
+void Noise::disturb_result(const Statement& statement, const Values& values,
+                           bool had_short_operands, const at::Tensor& result) {
+  if (!result.is_floating_point() && !result.is_complex()) return;
   const Rounding rounding = statement.op->rounding;
   const bool is_approximate = rounding == Rounding::Approximate;
   if (is_approximate ||
       (rounding == Rounding::Relative && !(had_short_operands && is_short(result))))
-    move(result, is_approximate);
+    move(result, is_approximate, growth_of(statement, values));
 
   // Which zero a maximum or a sum yields is not promised, and 1 / x makes an infinity of it.
-  if (probe_.number % 2 == 1) {
-    at::Tensor data = result.variable_data();
+  if (probe_.number % 2 == 1 && !is_float8(from_aten(result.scalar_type()))) {
+    const at::Tensor data = reals_of(result);
     data.copy_(data.neg().where(data.eq(0), data));
   }
   if (result.requires_grad() && !statement.writes() && rounding != Rounding::Never) {
     result.register_hook([this, is_approximate](const at::Tensor& gradient) {
       if (!gradient.defined() || (!is_approximate && is_short(gradient))) return gradient;
       at::Tensor moved = gradient.clone(c10::MemoryFormat::Contiguous);
-      move(moved, is_approximate);
+      // An operand that was broadcast gets its sum.
+      move(moved, is_approximate, growth_for(moved.numel()));
       return moved;
     });
   }

@@ -19,12 +19,12 @@ class Noise {
   /// Whether the statement's operands are short numbers. Ask before it runs, since it may write.
   static bool has_short_operands(const Statement& statement, const Values& values);
   /// Moves the result in place, and its gradient when that comes. This object must outlive both.
-  void disturb_result(const Statement& statement, bool had_short_operands,
+  void disturb_result(const Statement& statement, const Values& values, bool had_short_operands,
                       const at::Tensor& result);
 
  private:
   double direction();
-  void move(const at::Tensor& tensor, bool also_by_ulps_of_one);
+  void move(const at::Tensor& whole, bool also_by_ulps_of_one, double growth = 1);
 
   Probe probe_;
   Rng rng_;

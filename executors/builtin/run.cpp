@@ -8,6 +8,7 @@
 #include "program/edit.h"
 #include "program/fitting.h"
 #include "program/layout.h"
+#include "program/operator.h"
 #include "program/python/names.h"
 
 namespace torchrift::builtin {
@@ -103,7 +104,7 @@ class Player {
       for (const ValueId weight : state_in({Holds::Parameter})) {
         if (!run_.refusal) run_.refusal = machine_.descend(weight);
       }
-    } else {
+    } else if (std::get<Change>(step).what == Change::What::Load) {
       run_.refusal = machine_.double_in_place(state_in({Holds::Parameter, Holds::Buffer}));
     }
   }
@@ -160,7 +161,7 @@ class Player {
 /// AOTAutograd traces backward ahead, so by design it raises at the call what eager would later.
 /// `player` has played the program, and is spent afterwards.
 bool is_differentiable(const Program& program, Player& player) {
-  if (std::ranges::none_of(program.inputs, &Input::requires_grad)) return true;
+  if (!has_autograd(program)) return true;
   const std::vector<Step>& steps = program.scenario;
   const bool writes = std::ranges::any_of(program.body, &Statement::writes);
   for (size_t call = 0; call < steps.size(); ++call) {
@@ -180,10 +181,10 @@ bool is_differentiable(const Program& program, Player& player) {
 
 /// Drops the refused step, the change that led to it, and all that follows.
 void cut_scenario(std::vector<Step>& scenario, size_t refused) {
-  const bool follows_a_change = std::holds_alternative<Call>(scenario[refused]) &&
-                                !std::holds_alternative<Call>(scenario[refused - 1]) &&
-                                !std::holds_alternative<Backward>(scenario[refused - 1]);
-  scenario.resize(follows_a_change ? refused - 1 : refused);
+  do {
+    scenario.resize(refused--);
+  } while (!std::holds_alternative<Call>(scenario.back()) &&
+           !std::holds_alternative<Backward>(scenario.back()));
 }
 
 /// An edit may have removed a definition that is still used, or left a literal to be written to.
@@ -266,6 +267,25 @@ Observation reference_for(const Program& program, std::optional<Probe> probe) {
   if (result.refusal && result.refusal->is_unspecified)
     result.observation.hazards = {result.refusal->reason};
   return std::move(result.observation);
+}
+
+bool has_an_open_size_of_one(const Program& program) {
+  std::set<ValueId> open;
+  for (const Statement& statement : program.body) {
+    const auto opens_it = [&](ValueId id) {
+      const bool is_scalar =
+          program.type_of(id).is_number && statement.op->category == Category::Pointwise;
+      return open.contains(id) && !is_scalar;
+    };
+    if (!statement.writes() &&
+        (reads_data(program, statement) || std::ranges::any_of(operands_of(statement), opens_it)))
+      open.insert(statement.result);
+  }
+  bool found = false;
+  Player(program, {}, [&](const Machine& machine, ValueId id) {
+    found |= open.contains(id) && std::ranges::count(machine.type_of(id).shape, 1) > 0;
+  }).play();
+  return found;
 }
 
 std::optional<Input> recorded_input(const Program& program, ValueId id) {

@@ -33,6 +33,9 @@ std::optional<Program> validated(Program program, RefusedStep refused_step = Ref
 /// The probe's run, and without a probe the run in float64.
 Observation reference_for(const Program& program, std::optional<Probe> probe);
 
+/// Whether a tensor whose shape may depend on data has a dimension of size 1, in any call.
+bool has_an_open_size_of_one(const Program& program);
+
 /// An input that holds what `id` holds just after its definition, in the first call. Empty
 /// when the run ends before that.
 std::optional<Input> recorded_input(const Program& program, ValueId id);

@@ -5,6 +5,7 @@
 
 #include "generators/builder.h"
 #include "generators/family.h"
+#include "generators/numbers.h"
 #include "generators/patterns.h"
 #include "program/weights.h"
 
@@ -12,6 +13,7 @@ namespace torchrift::generators {
 namespace {
 
 constexpr int kFanWidth = 24;
+constexpr int64_t kMostInFan = 1 << 17;
 constexpr std::array kWantedInterest{3, 3, 2, 2, 2, 2, 2, 1, 1, 0};
 
 ValueId add_argument(Builder& builder) {
@@ -31,6 +33,8 @@ void add_blade(Builder& builder, const std::vector<ValueId>& arguments) {
   for (const int64_t wanted : kWantedInterest) {
     const Operator* op = draw_by_policy(builder, Form::Plain);
     if (op == nullptr) return;
+    // Each of these costs as much as a whole fan.
+    if (op->is_for_target || op->has(Hazard::Recurrence)) continue;
     if (builder.interest && std::ranges::count(body, op, &Statement::op) > 0) continue;
     const bool is_added =
         builder.add_drawn(*op, Form::Plain, builder.rng().pick(arguments)).has_value();
@@ -53,9 +57,36 @@ void add_fan(Builder& builder) {
     add_blade(builder, arguments);
 }
 
+/// Reductions come first, since a kernel splits them by their length.
+void add_large(Builder& builder) {
+  Rng& rng = builder.rng();
+  const Shape shape = builder.policy().large_shape(rng);
+  builder.most_elements = 2 * element_count(shape) + kMostElements;
+  const ValueId argument = builder.new_argument({builder.policy().dtype(rng), shape});
+  for (int64_t count = element_count(shape) > kMostInFan ? 2 : 6; count > 0; --count)
+    builder.add_drawn(*draw_operator(rng, Form::Plain, Category::Reduction), Form::Plain, argument);
+}
+
+/// An operator that takes a computed number, or whose result has a size that depends on data.
+void add_on_data(Builder& builder) {
+  Rng& rng = builder.rng();
+  const auto subject = builder.pick([](ValueId, const Type&) { return true; });
+  if (subject && rng.chance(weights::numbers::kBranch)) {
+    add_branch_on_a_number(builder, *subject);
+  } else if (rng.chance(weights::numbers::kOpenSize)) {
+    builder.add_drawn(*draw_operator(rng, Form::Plain, &Operator::has_open_size), Form::Plain);
+  } else {
+    const char* name = rng.pick({"slice_rows", "slice_rows", "slice", "narrow", "select", "roll",
+                                 "topk", "arange", "full", "view", "add", "mul", "clamp"});
+    builder.add_drawn(*find_operator(name), Form::Plain);
+  }
+}
+
 void begin(Builder& builder) {
   if (builder.rng().chance(weights::tensors::kFan)) {
     add_fan(builder);
+  } else if (builder.rng().chance(weights::tensors::kLarge)) {
+    add_large(builder);
   } else {
     add_argument(builder);
   }
@@ -63,6 +94,10 @@ void begin(Builder& builder) {
 
 void grow(Builder& builder) {
   Rng& rng = builder.rng();
+  if (builder.policy().computes_numbers && rng.chance(weights::numbers::kStepIsOnData)) {
+    add_on_data(builder);
+    return;
+  }
   if (rng.chance(weights::tensors::kPattern)) {
     add_pattern(builder);
     return;

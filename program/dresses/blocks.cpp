@@ -10,6 +10,17 @@ $body)"},
       {.name = "no_grad", .meaning = Meaning::NoGrad, .code = R"(
 with torch.no_grad():
     $body)"},
+      {.name = "grad_disabled", .weight = 0.3, .meaning = Meaning::NoGrad, .code = R"(
+with torch.set_grad_enabled(False):
+    $body)"},
+      {.name = "in_inference_mode",
+       .reach = Reach::Compile,
+       .weight = 0.5,
+       .needs_purity = true,
+       .needs_no_autograd = true,
+       .code = R"(
+with torch.inference_mode():
+    $body)"},
       {.name = "autocast", .meaning = Meaning::Autocast, .code = R"(
 with torch.autocast("cpu"):
     $body)"},

@@ -2,23 +2,70 @@
 
 namespace torchrift {
 
+namespace {
+
+constexpr std::string_view kCustomOperator = R"(
+def $fn($params):
+    $body
+    return $value
+
+@torch.library.custom_op("example::$fn", mutates_args=())
+def $fn_op($typed) -> torch.Tensor:
+    return $fn($params).contiguous()
+
+$fn_op.register_fake(lambda *operands: $fn(*operands).contiguous())
+$fn_op.register_autograd(
+    lambda ctx, grad: torch.func.vjp($fn, *ctx.saved_tensors)[1](grad),
+    setup_context=lambda ctx, inputs, output: ctx.save_for_backward(*inputs),
+))";
+
+}  // namespace
+
 std::vector<Dress> transform_dresses() {
   std::vector<Dress> all{
-      {.name = "cond", .code = R"(
+      {.name = "cond", .weight = 0.5, .is_exported = true, .code = R"(
 branches = $fn, lambda *operands: -$fn(*operands)
 $assigntorch.cond(torch.ones(()) > 0, *branches, [$args]))"},
-      {.name = "hop_while_loop", .code = R"(
+      {.name = "hop_while_loop", .weight = 0.5, .is_exported = true, .code = R"(
 start = torch.tensor(0), $fn($args).detach().contiguous()
 advance = lambda i, _: (i + 1, $fn($args).contiguous())
 $assigntorch.while_loop(lambda i, _: i < 2, advance, start)[1])"},
       {.name = "vmap", .code = "$assigntorch.func.vmap($fn)(*[t[None] for t in [$args]])[0]"},
       {.name = "vjp", .code = "$assigntorch.func.vjp($fn, $args)[0]"},
+      {.name = "scan", .weight = 0.5, .is_exported = true, .code = R"(
+rows = [torch.stack([t, t]) for t in [$args]]
+combine = lambda count, row: (count + 1, $fn(*row))
+$assigntorch._higher_order_ops.scan(combine, torch.zeros(()), rows)[1][1])"},
+      {.name = "jvp", .is_for_target = true, .code = R"(
+tangents = tuple(t.cos() for t in [$args])
+$assignsum(torch.func.jvp($fn, ($args,), tangents)))"},
+      {.name = "grad", .is_for_target = true, .code = R"(
+slope = torch.func.grad(lambda *operands: $fn(*operands).sum())($args)
+$assign$fn($args) + slope.square().sum())"},
+      {.name = "compile_region", .weight = 0.5, .code = R"(
+region = torch.compiler.nested_compile_region($fn)
+$assignregion($args).minimum(region($args)))"},
+      {.name = "custom_op",
+       .weight = 2,
+       .is_exported = true,
+       .top = kCustomOperator,
+       .code = "$assign$fn_op($args)"},
+      {.name = "two_tensor",
+       .needs_no_autograd = true,
+       .module = "torch.testing._internal.two_tensor",
+       .code = R"(
+both = [torch.testing._internal.two_tensor.TwoTensor(t.abs(), t.clone()) for t in [$args]]
+torch._dynamo.graph_break()
+both = $fn(*both)
+torch._dynamo.graph_break()
+$assignboth.b)"},
   };
   for (Dress& dress : all) {
     dress.slot = Slot::Function;
     dress.reach = Reach::Compile;
     dress.needs_purity = dress.is_transform = true;
-    dress.top = R"(
+    if (dress.top.empty())
+      dress.top = R"(
 def $fn($params):
     $body
     return $value)";

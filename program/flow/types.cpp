@@ -239,7 +239,8 @@ bool suits_flows(const Dress& dress) {
   // A flow's caches are state, and its module may have no argument or two.
   return dress.weight > 0 && dress.slot != Slot::Layer && dress.slot != Slot::Statement &&
          dress.holds == Holds::Any && dress.meaning == Meaning::None && !dress.needs_purity &&
-         !dress.needs_one_argument && dress.name != "attribute" && dress.name != "module";
+         !dress.needs_one_argument && !dress.needs_no_autograd && dress.name != "attribute" &&
+         dress.name != "module";
 }
 
 }  // namespace torchrift::flow

@@ -4,11 +4,6 @@ namespace torchrift::ops {
 
 void add_creation(Table& op) {
   const Parameter dtype = maybe("dtype", any_dtype());
-  const Parameter own_shape = drawn([](Draft& draft) {
-    List shape;
-    for (int64_t dim = 0; dim < draft.type.rank(); ++dim) shape.push_back(draft.size(dim));
-    return shape;
-  });
   const Parameter width = drawn([](Draft& draft) { return draft.size(draft.type.rank() - 1); });
 
   op.section(Category::Cast, Rounding::Relative);
@@ -22,12 +17,12 @@ void add_creation(Table& op) {
   op("zeros_like").function().args(dtype);
   op("ones_like").function().args(dtype);
   op("full_like").function().hazard(Hazard::Conversion).args(scalar(), dtype);
-  op("new_zeros").args(own_shape);
-  op("new_full").hazard(Hazard::Conversion).args(own_shape, scalar());
-  op("zeros").function().weight(0.5).all_args(own_shape, dtype);
-  op("full").function().hazard(Hazard::Conversion).all_args(own_shape, scalar(), dtype);
-  op("new_ones").weight(0.3).args(own_shape, dtype);
-  op("ones").function().weight(0.3).all_args(own_shape, dtype);
+  op("new_zeros").args(own_shape());
+  op("new_full").hazard(Hazard::Conversion).args(own_shape(), scalar());
+  op("zeros").function().weight(0.5).all_args(own_shape(), dtype);
+  op("full").function().hazard(Hazard::Conversion).all_args(own_shape(), scalar(), dtype);
+  op("new_ones").weight(0.3).args(own_shape(), dtype);
+  op("ones").function().weight(0.3).all_args(own_shape(), dtype);
   op("scalar_tensor").function().weight(0.3).all_args(one_of({0, 2, 0.5, -1.5}));
   for (const char* name : {"tril_indices", "triu_indices"})
     op(name).function().rank(1).weight(0.2).all_args(width, integer(0, 4), integer(-2, 2));
@@ -42,13 +37,13 @@ void add_creation(Table& op) {
   op("eye").function().rank(1).all_args(width, dtype);
   op("arange").function().rank(1).rounds().weight(2).all_args(width, dtype);
   op("linspace").function().rank(1).approximate().all_args(integer(-3, 1), integer(0, 8), width);
-  op("rand").function().weight(0.5).hazard(Hazard::Random).all_args(own_shape);
-  op("randn").function().weight(0.5).hazard(Hazard::Random).all_args(own_shape);
+  op("rand").function().weight(0.5).hazard(Hazard::Random).all_args(own_shape());
+  op("randn").function().weight(0.5).hazard(Hazard::Random).all_args(own_shape());
   op("randint")
       .function()
       .weight(0.5)
       .hazard(Hazard::Random)
-      .all_args(integer(-4, 0), integer(1, 9), own_shape);
+      .all_args(integer(-4, 0), integer(1, 9), own_shape());
 }
 
 }  // namespace torchrift::ops

@@ -125,14 +125,19 @@ void add_gathers(Table& op) {
       .function()
       .rank(2, 2)
       .args(index_vector(Repeats::Allowed));
-  op("masked_select").weight(0.3).args(mask());
-  op("nonzero").weight(0.3);
-  op("argwhere").weight(0.1);
+  op("masked_select").open_size().weight(0.3).args(mask());
+  op("nonzero").open_size().weight(0.3);
+  op("argwhere").open_size().weight(0.1);
   op("nonzero_static")
       .rank(1)
       .weight(0.3)
       .args(named("size", integer(0, 5)), maybe("fill_value", integer(0, 3)));
-  op("bincount").integral().rank(1, 1).weight(0.3).args(maybe("minlength", integer(0, 9)));
+  op("bincount")
+      .open_size()
+      .integral()
+      .rank(1, 1)
+      .weight(0.3)
+      .args(maybe("minlength", integer(0, 9)));
   op("one_hot").functional().integral().weight(0.6).args(one_of({3, 10}));
 
   // These search for values, and take no indices.
@@ -154,7 +159,6 @@ void add_gathers(Table& op) {
 
 void add_scatters(Table& op) {
   const Parameter source_or_scalar = either(0.6, source(), scalar());
-  const Parameter chosen_dim = drawn([](Draft& draft) { return draft.dim; });
   const Parameter part_length = drawn([](Draft& draft) { return draft.shape[draft.dim]; });
   const Parameter place =
       either(0.6, drawn(draw_range_index),
@@ -194,8 +198,8 @@ void add_scatters(Table& op) {
       .hazard(Hazard::Conversion)
       .args(dim(), index_vector(Repeats::Allowed), scalar());
   op("masked_scatter").in_place().args(mask(), enough_values);
-  op("select_scatter").rank(1).args(part(true), chosen_dim, position());
-  op("slice_scatter").rank(1).args(part(false), chosen_dim, one_of({0}), part_length);
+  op("select_scatter").rank(1).args(part(true), chosen_dim(), position());
+  op("slice_scatter").rank(1).args(part(false), chosen_dim(), one_of({0}), part_length);
   op("diagonal_scatter").rank(2, 2).args(main_diagonal);
   op("fill_diagonal").rank(2, 2).only_in_place().hazard(Hazard::Conversion).args(scalar());
 

@@ -16,6 +16,8 @@ int64_t spell_dim(Draft& draft, int64_t dim) {
 Argument draw_scalar(Rng& rng, DType dtype) {
   if (dtype == DType::Bool && rng.chance(weights::scalars::kBoolForBoolTensor))
     return rng.chance(weights::scalars::kTrue);
+  if (dtype >= DType::BFloat16 && rng.chance(weights::scalars::kExtreme))
+    return rng.pick({1e-30, -1e-12, 1e12, -1e30, -0.0});
   // 0 and 1 are frequent: compilers have rewrites for identities.
   if (rng.chance(is_float(dtype) ? weights::scalars::kFloatForFloatTensor
                                  : weights::scalars::kFloatForOtherTensor))
@@ -44,7 +46,10 @@ Parameter integer(int64_t low, int64_t high) {
   return drawn([=](Draft& draft) { return draft.rng.between(low, high); });
 }
 
-Parameter any_dtype() { return one_of(List(kAllDTypes.begin(), kAllDTypes.end())); }
+Parameter any_dtype() {
+  return either(weights::data::kRareDType, one_of(List(kRareDTypes.begin(), kRareDTypes.end())),
+                one_of(List(kCommonDTypes.begin(), kCommonDTypes.end())));
+}
 
 Parameter subject() {
   return drawn([](Draft& draft) { return draft.subject; });
@@ -85,6 +90,10 @@ Parameter dim() {
   });
 }
 
+Parameter chosen_dim() {
+  return drawn([](Draft& draft) { return draft.dim; });
+}
+
 Parameter other_dim() {
   return drawn([](Draft& draft) {
     const int64_t rank = std::max<int64_t>(draft.type.rank(), 1);
@@ -110,8 +119,34 @@ Parameter size_within_dim() {
 }
 
 Parameter position() {
+  return drawn([](Draft& draft) {
+    return draft.count(draft.rng.between(-draft.dim_size(), draft.dim_size() - 1));
+  });
+}
+
+Parameter counted(const Parameter& integer) {
   return drawn(
-      [](Draft& draft) { return draft.rng.between(-draft.dim_size(), draft.dim_size() - 1); });
+      [=](Draft& draft) { return draft.count(std::get<int64_t>(integer.draw(draft).content)); });
+}
+
+Parameter own_shape() {
+  return drawn([](Draft& draft) {
+    List shape;
+    for (int64_t dim = 0; dim < draft.type.rank(); ++dim) shape.push_back(draft.size(dim));
+    return shape;
+  });
+}
+
+Parameter truth() { return one_of({false, true}); }
+
+Parameter fixed(Argument literal) { return one_of(List(1, std::move(literal))); }
+
+Parameter list_of(const std::vector<Parameter>& items) {
+  return drawn([=](Draft& draft) {
+    List list;
+    for (const Parameter& item : items) list.push_back(item.draw(draft));
+    return list;
+  });
 }
 
 Parameter either(double chance, const Parameter& first, const Parameter& second) {

@@ -37,6 +37,7 @@ Parameter mask();
 
 /// A dimension of the subject, perhaps counted from the end. Sets `Draft::dim`.
 Parameter dim();
+Parameter chosen_dim();
 /// A dimension other than the last one drawn.
 Parameter other_dim();
 /// One or more distinct dimensions.
@@ -45,6 +46,13 @@ Parameter dims();
 Parameter size_within_dim();
 /// A position along the last drawn dimension, perhaps counted from the end.
 Parameter position();
+/// The integer, which the program may compute. For what ATen types as `SymInt`.
+Parameter counted(const Parameter& integer);
+Parameter own_shape();
+Parameter truth();
+Parameter fixed(Argument literal);
+Parameter list_of(const std::vector<Parameter>& items);
+
 /// Either of two parameters, the first with this chance.
 Parameter either(double chance, const Parameter& first, const Parameter& second);
 

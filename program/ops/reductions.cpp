@@ -85,7 +85,7 @@ void add_reductions(Table& op) {
       .numeric()
       .returns(2)
       .hazard(Hazard::Ties)
-      .args(along, named("k", size_within_dim()), maybe("largest", one_of({false})));
+      .args(along, named("k", counted(size_within_dim())), maybe("largest", one_of({false})));
   op("kthvalue")
       .numeric()
       .returns(2)

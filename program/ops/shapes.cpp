@@ -100,7 +100,7 @@ void add_views(Table& op) {
   op.section(Category::View, Rounding::Never);
   op("getitem").subscript().rank(1).weight(6).args(drawn(draw_basic_index));
   op("select").rank(1).args(dim(), position());
-  op("narrow").rank(1).args(dim(), position(), size_within_dim());
+  op("narrow").rank(1).args(dim(), position(), counted(size_within_dim()));
   op("view").weight(2).args(drawn(draw_reshaped));
   op("reshape").weight(2).args(drawn(draw_reshaped));
   op("flatten").args(maybe("start_dim", dim()));
@@ -131,7 +131,8 @@ void add_views(Table& op) {
   op("expand_as").weight(0.4).args(partner());
   op("atleast_2d").function().weight(0.2);
   op("atleast_3d").function().weight(0.2);
-  op("detach");
+  op("detach").in_place();
+  op("requires_grad").floats().only_in_place().weight(0.2);
   op("contiguous");
   op("size").weight(0).args(dim());
 
@@ -152,7 +153,7 @@ void add_views(Table& op) {
 }
 
 void add_rearrangements(Table& op) {
-  const Parameter joined_dim = named("dim", drawn([](Draft& draft) { return draft.dim; }));
+  const Parameter joined_dim = named("dim", chosen_dim());
   const Parameter diagonal = maybe("diagonal", integer(-2, 2), 0.6);
   const Parameter margins = drawn([](Draft& draft) {
     Shape widths(2 * draft.rng.between(1, std::min<int64_t>(draft.type.rank(), 2)));
@@ -178,11 +179,11 @@ void add_rearrangements(Table& op) {
       .hazard(Hazard::Conversion)
       .args(margins, scalar());
   op("flip").args(dims());
-  op("roll").args(integer(-4, 4), maybe("dims", dim(), 0.7));
+  op("roll").args(counted(integer(-4, 4)), maybe("dims", dim(), 0.7));
   op("rot90").rank(2).weight(0.5).args(integer(-1, 3));
   op("repeat").args(per_dim(1, 3));
   op("tile").weight(0.5).args(per_dim(1, 2));
-  op("repeat_interleave").args(integer(1, 3), maybe("dim", dim(), 0.7));
+  op("repeat_interleave").args(counted(integer(1, 3)), maybe("dim", dim(), 0.7));
   op("tril").rank(2).all_forms().hazard(Hazard::BatchedOut).args(diagonal);
   op("triu").rank(2).all_forms().hazard(Hazard::BatchedOut).args(diagonal);
   op("diag").rank(1, 2).args(diagonal);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -27,6 +28,20 @@ class Entry {
     path.at(path.find('_')) = '.';
     return spelled("torch." + path + "({})");
   }
+  /// `torch.ops.aten.name(x, a)`.
+  Entry& direct() { return spelled("torch.ops.aten." + aten_name(op_) + "({})"); }
+  /// For a second entry of one operator, with another overload.
+  Entry& runs_as(std::string name) { return set(op_.runs_as, std::move(name)); }
+  Entry& imports(std::string_view module) { return set(op_.module, module); }
+  Entry& in_target(std::string_view definitions) {
+    return set(op_.is_for_target, true).set(op_.definitions, definitions);
+  }
+  /// An optimizer, whose result needs no gradient.
+  Entry& trains(std::string_view definitions) {
+    return in_target(definitions).runs_as("detach").floats().weight(0.2);
+  }
+  Entry& parameters(std::vector<Parameter> all) { return set(op_.parameters, std::move(all)); }
+  Entry& open_size() { return set(op_.has_open_size, true); }
   Entry& infix(std::string symbol) { return set(op_.symbol, std::move(symbol)); }
 
   Entry& numeric() { return set(op_.domain, Domain::Numeric); }
@@ -96,6 +111,8 @@ class Table {
   }
 
   Entry operator()(const char* name);
+  /// Another name for an earlier entry's plain form, as a function.
+  Entry alias(const char* name, const char* of);
   std::vector<Operator> take() { return std::move(operators_); }
 
  private:
@@ -114,7 +131,26 @@ inline Entry Table::operator()(const char* name) {
   return Entry(operators_.back());
 }
 
+inline Entry Table::alias(const char* name, const char* of) {
+  Operator op =
+      operators_.at(std::ranges::find(operators_, of, &Operator::name) - operators_.begin());
+  op.name = name;
+  op.alias_of = of;
+  op.symbol = op.inner = op.derivative = "";
+  op.layer = {};
+  op.has_in_place = op.has_out = false;
+  return Entry(operators_.emplace_back(std::move(op))).function().weight(0.05);
+}
+
+void add_aliases(Table& op);
 void add_creation(Table& op);
+void add_data_dependent(Table& op);
+void add_derivatives(Table& op);
+void add_factorizations(Table& op);
+void add_low_level(Table& op);
+void add_sequences(Table& op);
+void add_signals(Table& op);
+void add_training(Table& op);
 void add_indexing(Table& op);
 void add_layers(Table& op);
 void add_linear_algebra(Table& op);

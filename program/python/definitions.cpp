@@ -44,6 +44,10 @@ class Writer {
     for (const Dress* dress : dresses_of(program_)) {
       if (!dress->module.empty()) result_.imports.emplace(dress->module);
     }
+    for (const Statement& statement : program_.body) {
+      if (!statement.op->module.empty()) result_.imports.emplace(statement.op->module);
+      add_definitions(top_, fill(statement.op->definitions, {}));
+    }
     for (const Input& input : program_.inputs) {
       if (input.is_state()) write_global_parts(input);
     }

@@ -50,8 +50,15 @@ std::string operand(const Argument& argument, const Scope& scope) {
 
 std::string argument_list(const Statement& statement, size_t first, const Scope& scope) {
   std::vector<std::string> items = spell_each(std::span(statement.arguments).subspan(first), scope);
-  for (const Keyword& keyword : statement.keywords)
-    items.push_back(keyword.name + "=" + spell(keyword.value, scope));
+  std::map<std::string, std::vector<std::string>> groups;
+  for (const Keyword& keyword : statement.keywords) {
+    // `a.b` is the key `b` of the dict `a`.
+    const size_t dot = keyword.name.find('.');
+    (dot == std::string::npos ? items : groups[keyword.name.substr(0, dot)])
+        .push_back(keyword.name.substr(dot + 1) + "=" + spell(keyword.value, scope));
+  }
+  for (const auto& [name, entries] : groups)
+    items.push_back(fmt::format("{}=dict({})", name, join(entries, ", ")));
   return join(items, ", ");
 }
 
@@ -69,8 +76,8 @@ std::string call(const Statement& statement, const Scope& scope) {
     if (op.symbol.find("{}") != std::string::npos)
       return fmt::format(fmt::runtime(op.symbol), argument_list(statement, 0, scope));
     fmt::dynamic_format_arg_store<fmt::format_context> arguments;
-    for (const std::string& text : spell_each(statement.arguments, scope))
-      arguments.push_back(text);
+    for (const Argument& argument : statement.arguments)
+      arguments.push_back(operand(argument, scope));
     return fmt::vformat(op.symbol, arguments);
   }
   if (statement.form == Form::InPlace ||
@@ -142,6 +149,8 @@ std::string filled(const Input& input) {
       return fmt::format("torch.randint({}, {}, {}, {}){}", literal(arguments.at(1)),
                          literal(arguments.at(2)), shape, generator(), cast_unless(DType::Int64));
     case Fill::Normal:
+      if (is_complex(dtype))
+        return fmt::format("torch.randn({}, dtype={}, {})", sizes, literal(dtype), generator());
       return fmt::format("torch.randn({}, {}){}", sizes, generator(), cast_unless(DType::Float32));
     case Fill::Values:
       break;
@@ -179,8 +188,9 @@ Expression expression(const Statement& statement, const Scope& scope) {
                         operand(statement.arguments.at(1), scope)),
             true};
   }
-  return {call(statement, scope) +
-          (statement.element ? fmt::format("[{}]", *statement.element) : "")};
+  return {
+      call(statement, scope) + (statement.element ? fmt::format("[{}]", *statement.element) : ""),
+      op.symbol.find(" or ") != std::string::npos};
 }
 
 }  // namespace torchrift::python

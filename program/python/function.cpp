@@ -64,6 +64,12 @@ class BodyWriter {
     });
   }
 
+  [[nodiscard]] bool is_written_in(size_t region, ValueId id) const {
+    return std::ranges::any_of(statements_in(program_, region), [&](const Statement* statement) {
+      return statement->writes() && statement->destination() == id;
+    });
+  }
+
   void count_uses(size_t region) {
     for (const Piece& piece : pieces_of(program_, region)) {
       const Dress& dress = dress_of(program_, piece.region);
@@ -173,14 +179,20 @@ class BodyWriter {
       Scope inner;
       Lines parameters;
       Lines keywords;
+      Lines typed;
+      Lines written;
       for (const ValueId value : passed) {
         parameters.push_back(parameter_name(parameters.size()));
         keywords.push_back(parameters.back() + "=" + scope_.at(value).text);
+        typed.push_back(parameters.back() + ": torch.Tensor");
+        if (is_written_in(region, value)) written.push_back(literal(parameters.back()));
         inner[value] = {parameters.back()};
       }
       words_[region].merge(Words{{"params", join(parameters, ", ")},
                                  {"args", join(texts_of(passed), ", ")},
-                                 {"keywords", join(keywords, ", ")}});
+                                 {"keywords", join(keywords, ", ")},
+                                 {"typed", join(typed, ", ")},
+                                 {"written", join(written, ", ")}});
       BodyWriter(program_, words_, inner).write_function(region);
     }
     write_use(region, dress.slot == Slot::Module ? member_call(region) : std::string(dress.code));

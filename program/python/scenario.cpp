@@ -54,6 +54,8 @@ Lines step_lines(const Program& program, size_t last_step,
       const Input& input = *std::ranges::find(inputs, *id, &Input::id);
       lines.push_back(input.is_state() ? set_state(program, input)
                                        : outer_names(program).at(*id) + " = " + constructor(input));
+    } else if (step == Step(Change{Change::What::Restart})) {
+      lines.emplace_back("torch.compiler.reset()");
     } else if (const auto* change = std::get_if<Change>(&step)) {
       lines.push_back(
           change->what == Change::What::Optimize

@@ -108,7 +108,7 @@ Candidates replace_by_inputs(const Program& program) {
       if (std::ranges::none_of(program.body, is_used_by) &&
           std::ranges::none_of(program.setup, is_used_by))
         continue;
-      if (input.arguments.size() > kLongestList) {
+      if (input.fill == Fill::Values && input.arguments.size() > kLongestList) {
         input.fill = Fill::Normal;
         input.arguments = {0};
         input = with_dtype(input, input.type.dtype);

@@ -15,6 +15,9 @@ bool allows(const Terms& terms, const Program& program, const Step& step) {
   if (std::holds_alternative<Call>(step)) return true;
   if (std::holds_alternative<Backward>(step)) return terms.keeps_autograd;
   if (std::holds_alternative<Resize>(step)) return terms.takes_other_shapes;
+  if (step == Step(Change{Change::What::Data})) return true;
+  if (step == Step(Change{Change::What::Restart}))
+    return terms.needs_a_graph && terms.follows_state;
   const ValueId* assigned = assigned_input(step);
   if (rebuilds_arguments(step) || (assigned != nullptr && !program.is_state(*assigned)))
     return terms.takes_other_arguments;
@@ -66,6 +69,15 @@ std::string reason_to_decline(const Program& program, const Terms& terms) {
   if (terms.reach == Reach::Compile)
     return may_change_state(program) ? "a write to frozen state" : "";
   if (program.results.empty()) return "nothing is returned";
+  if (has(program, [](const Statement& statement) { return statement.op->is_for_target; }))
+    return "a graph holds no optimizer";
+  if (!terms.demands.contains(Demand::Export) && has(program, [](const Statement& statement) {
+        return statement.op->category == Category::Number;
+      }))
+    return "only Dynamo and export follow Python's numbers";
+  // Its shapes and branches are those of the first call's data.
+  if (terms.records_one_run && reads_data(program) && program.has_step(Change::What::Data))
+    return "tracing keeps a size that depends on data";
   // Strict export warns that it drops an assignment to a buffer.
   const bool is_lost = assigns_number ? terms.reach != Reach::Script
                                       : program.options.contains("strict") && has(program, assigns);
@@ -97,9 +109,15 @@ Adapted adapt(const Program& program, const Terms& terms) {
   Program adapted = program;
   std::erase_if(adapted.scenario, [&](const Step& step) { return !allows(terms, program, step); });
   if (terms.needs_module && !is_module(adapted)) adapted.regions[0].dress = "module";
+  const auto is_beyond = [&](const Dress& dress) {
+    // Such a dress takes a derivative.
+    if (dress.is_for_target && !terms.keeps_autograd) return true;
+    return dress.reach > terms.reach &&
+           !(dress.is_exported && terms.demands.contains(Demand::Export));
+  };
   take_off(adapted, [&](const Dress& dress) {
     const bool sets_a_mode = dress.meaning == Meaning::NoGrad || dress.meaning == Meaning::Autocast;
-    return dress.reach > terms.reach || (sets_a_mode && terms.records_one_run);
+    return is_beyond(dress) || (sets_a_mode && terms.records_one_run);
   });
   if (terms.reach <= Reach::Trace) make_captured(adapted, terms);
   if (std::string reason = reason_to_decline(adapted, terms); !reason.empty())
@@ -107,7 +125,7 @@ Adapted adapt(const Program& program, const Terms& terms) {
   if (adapted == program) return {program};
   std::optional<Program> valid = builtin::validated(std::move(adapted));
   const bool fits = valid && std::ranges::all_of(dresses_of(*valid), [&](const Dress* dress) {
-                      return dress->reach <= terms.reach;
+                      return !is_beyond(*dress);
                     });
   return fits ? Adapted{std::move(valid)}
               : Adapted{.reason = "it needs a dress that the route lacks"};

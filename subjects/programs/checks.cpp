@@ -67,7 +67,7 @@ std::string reproducer_for(const Program& program, const Route& route, const Ver
 
 std::optional<std::string> self_checking_script_for(const Program& original, const Route& route) {
   const Passage passage(original, route);
-  if (!passage.adapted.program || original.is_wrong) return std::nullopt;
+  if (!passage.adapted.program || original.is_wrong || is_for_target(original)) return std::nullopt;
   const Program& program = passage.program();
   References references(std::bind_front(builtin::reference_for, std::cref(program)));
   std::vector<Check> checks;

@@ -37,6 +37,10 @@ Trait trait_of(Change::What change) {
       return Trait::Rebind;
     case Change::What::Optimize:
       return Trait::Optimize;
+    case Change::What::Data:
+      return Trait::Refill;
+    case Change::What::Restart:
+      return Trait::Restart;
     case Change::What::Load:
       break;
   }
@@ -129,6 +133,8 @@ void remove_trait(Program& edited, const Program& program, const Essentials& ess
     std::erase_if(edited.body, [](const Statement& statement) {
       return statement.writes() && statement.op->category == Category::View;
     });
+  } else if (essentials.has(Trait::Restart)) {
+    std::erase(edited.scenario, Step(Change{Change::What::Restart}));
   } else if (essentials.has(Trait::AliasedInputs) || essentials.has(Trait::ViewInput)) {
     for (const Statement& statement : program.setup) cut_out(edited, program, statement, false);
   } else if (essentials.has(Trait::NumberArgument)) {
@@ -146,7 +152,7 @@ Essentials essentials_of(const Program& program) {
   std::set<std::string> all;
   for (const Statement& statement : program.body) {
     all.insert(token_of(statement));
-    if (!reducer::is_stand_in(statement) && !statement.type.is_number && !assigns(statement))
+    if (!reducer::is_stand_in(statement) && statement.op->name != "size" && !assigns(statement))
       particular.insert(token_of(statement));
   }
   const std::set<std::string>& operators = particular.empty() && traits.empty() ? all : particular;

@@ -1,6 +1,9 @@
 #include "subjects/programs/examination.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "executors/builtin/run.h"
 #include "oracles/oracles.h"
@@ -9,9 +12,21 @@
 #include "routes/kernel.h"
 #include "subjects/programs/checks.h"
 #include "subjects/programs/passage.h"
+#include "trial/instruments.h"
 
 namespace torchrift {
 namespace {
+
+constexpr double kInstrumentSeconds = 0.05;
+
+bool may_squeeze_an_open_size(const Passage& passage) {
+  const Demands& demands = passage.terms.demands;
+  return demands.contains(Demand::OpenSizeOfOne) &&
+         (demands.contains(Demand::OpenSizes) || demands.contains(Demand::Export)) &&
+         std::ranges::any_of(passage.program().body, [](const Statement& statement) {
+           return statement.op->name.starts_with("squeeze");
+         });
+}
 
 bool calls(const Program& program, const std::string& name) {
   return std::ranges::any_of(program.body, [&](const Statement& statement) {
@@ -26,6 +41,7 @@ std::string ProgramExamination::eager_module() const { return python::worker_mod
 Verdict ProgramExamination::second_opinion() {
   if (program_.options.contains("cuda"))
     return Verdict::not_tried("the built-in executor has no GPU");
+  if (is_for_target(program_)) return Verdict::not_tried("only the target can run it");
   if (!program_.is_wrong) {
     References references(std::bind_front(builtin::reference_for, std::cref(program_)));
     return judge({eager(), builtin::run(program_).observation, references});
@@ -54,6 +70,8 @@ std::optional<Verdict> ProgramExamination::declined_by(const Route& route) {
     return Verdict::not_tried("the backend may draw other random numbers");
   const Passage& passage = passage_on(route);
   if (!passage.adapted.program) return Verdict::not_tried(passage.adapted.reason);
+  if (may_squeeze_an_open_size(passage))
+    return Verdict::not_tried("a graph takes a size that depends on data not to be 1");
   if (eager().outcome != run_once(python::worker_module(passage.program(), {})).outcome)
     return Verdict::not_tried("eager differs once it is adapted");
   return std::nullopt;
@@ -73,11 +91,22 @@ RunPtr ProgramExamination::run(const Route& route, const Request& request) {
     const std::string module = python::worker_module(program, {});
     seen = request.side == Side::Reference ? run_once(module) : run_module(module, 0);
     seen.uses_half = uses_half_precision(program);
+  } else if (is_for_target(program)) {
+    return run_under_instrument(passage, request);
   } else {
     seen = builtin::reference_for(
         program, request.side == Side::Probe ? std::optional(request.probe) : std::nullopt);
   }
   return run_of(passage.comparable(std::move(seen)));
+}
+
+RunPtr ProgramExamination::run_under_instrument(const Passage& passage, const Request& request) {
+  const std::string module =
+      fmt::format("{}\nINSTRUMENT = '{}'\n", python::worker_module(passage.program(), {}),
+                  instrument_for(request).dump());
+  Run run = *run_of(passage.comparable(run_module(module, kInstrumentSeconds)));
+  explain_hazards(run);
+  return std::make_shared<Run>(std::move(run));
 }
 
 Verdict ProgramExamination::restated(const Route& route, Verdict failure, size_t /*step*/) {

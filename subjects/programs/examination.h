@@ -16,13 +16,14 @@ class ProgramExamination : public Examination {
   [[nodiscard]] std::string eager_reproducer(const Verdict& verdict) const override;
 
   std::optional<Verdict> declined_by(const Route& route) override;
-  Terms terms(const Route& route) override { return route.terms(program_.options); }
+  Terms terms(const Route& route) override { return passage_on(route).terms; }
   RunPtr run(const Route& route, const Request& request) override;
   Verdict restated(const Route& route, Verdict failure, size_t step) override;
 
  private:
   [[nodiscard]] std::string eager_module() const override;
   const Passage& passage_on(const Route& route);
+  RunPtr run_under_instrument(const Passage& passage, const Request& request);
 
   Program program_;
   std::map<std::string, Passage> passages_;

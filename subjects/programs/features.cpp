@@ -12,6 +12,8 @@ namespace {
 
 /// Of float32, with AVX-512.
 constexpr int64_t kVectorWidth = 16;
+constexpr int64_t kShortLoop = 1000;
+constexpr int64_t kChunk = 1 << 15;
 
 /// Which loops a kernel needs for the axis that the operator works along, or else for the last.
 std::string_view loops_of(const Statement& statement, const Type& subject) {
@@ -20,6 +22,7 @@ std::string_view loops_of(const Statement& statement, const Type& subject) {
   const Argument* dim = statement.keyword("dim");
   const int64_t axis = dim != nullptr && dim->as<int64_t>() != nullptr ? *dim->as<int64_t>() : -1;
   const int64_t size = subject.shape.at((axis % subject.rank() + subject.rank()) % subject.rank());
+  if (size > kShortLoop) return size > kChunk ? "chunks" : "a long loop";
   if (size < kVectorWidth) return "tail";
   return size % kVectorWidth == 0 ? "vectors" : "vectors and a tail";
 }
@@ -42,11 +45,19 @@ std::set<std::string> features_of(const Program& program, const Statement& state
   const std::vector<ValueId> operands = operands_of(statement);
   const Type& subject = operands.empty() ? statement.type : program.type_of(operands[0]);
   features.insert(name);
+  // Its many keywords would stay new for long, and draw the campaign to its dearest programs.
+  if (statement.op->is_for_target) return features;
   // Kernels differ by dtype where the Python that generates them does not.
   add(fmt::format("{} {}", static_cast<int>(statement.form), name_of(subject.dtype)));
   if (statement.op->category == Category::Reduction) add(loops_of(statement, subject));
   for (const std::string& option : program.options)
     features.insert(fmt::format("{} with {}", static_cast<int>(statement.op->category), option));
+  if (statement.op->category != Category::Number && std::ranges::any_of(operands, [&](ValueId id) {
+        return program.type_of(id).is_number && program.find_input(id) == nullptr;
+      }))
+    add("of a computed number");
+  if (program.has_step(Change::What::Restart))
+    features.insert(fmt::format("{} from a cache", static_cast<int>(statement.op->category)));
   if (program.has_step<Backward>() && is_float(subject.dtype)) add("backward");
   for (const Keyword& keyword : statement.keywords)
     add(fmt::format("{}={} {}", keyword.name, choice_of(keyword.value), is_float(subject.dtype)));

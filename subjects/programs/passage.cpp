@@ -2,12 +2,18 @@
 
 #include <algorithm>
 
+#include "executors/builtin/run.h"
 #include "program/python/state.h"
 
 namespace torchrift {
 
 Passage::Passage(const Program& original, const Route& route)
-    : route(route), terms(route.terms(original.options)), adapted(adapt(original, terms)) {}
+    : route(route), terms(route.terms(original.options)), adapted(adapt(original, terms)) {
+  // The sizes that follow a stand-in are unknown.
+  if (adapted.program && reads_data(program()) &&
+      (is_for_target(program()) || builtin::has_an_open_size_of_one(program())))
+    terms.demands.insert(Demand::OpenSizeOfOne);
+}
 
 python::Compilation Passage::compilation(bool emulates_precision_casts) const {
   python::Harness harness = python::harness_of(program());

@@ -1,11 +1,14 @@
 #include "subjects/programs/subject.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "executors/builtin/fatal.h"
 #include "executors/builtin/run.h"
 #include "generators/family.h"
 #include "generators/mutate.h"
+#include "program/edit.h"
 #include "program/layout.h"
 #include "program/operator.h"
 #include "program/text.h"
@@ -65,6 +68,33 @@ SubjectPtr subject_if(std::optional<Program> program) {
   return program ? subject_of(std::move(*program)) : nullptr;
 }
 
+std::optional<Program> up_to_the_last_operands(Program program) {
+  if (program.body.size() < 2 || program.is_wrong) return std::nullopt;
+  program.results = operands_of(program.body.back());
+  std::erase_if(program.results, [&](ValueId id) {
+    return program.type_of(id).is_number || program.find_input(id) != nullptr;
+  });
+  program.body.pop_back();
+  remove_dead_code(program);
+  return builtin::validated(std::move(program), builtin::RefusedStep::Cut);
+}
+
+/// An optimizer or a transform is Python that does plain arithmetic, and a fault of that would show
+/// in each of them.
+std::optional<Program> arithmetic_within(const Program& program) {
+  const bool has_own_code =
+      is_for_target(program) || std::ranges::any_of(dresses_of(program), [](const Dress* dress) {
+        return dress->is_transform || dress->slot == Slot::Statement;
+      });
+  if (!has_own_code || program.body.empty()) return std::nullopt;
+  return builtin::validated(parse_program(fmt::format(
+      R"(family tensor inputs {{ v0: {}[2] = arange() }} function {{
+        v1: bool = add(v0, 1) v2: bool = sub(v0, 1) v3: bool = mul(v0, 3) v4: bool = div(v0, 2)
+        v5: bool = clone(v0) v6: bool = sum(v0) return(v1, v2, v3, v4, v5, v6)
+      }} scenario {{ call() }})",
+      name_of(program.body.back().type.dtype))));
+}
+
 class ProgramSubject : public Subject {
  public:
   explicit ProgramSubject(Program program) : program_(std::move(program)) {
@@ -80,7 +110,8 @@ class ProgramSubject : public Subject {
   [[nodiscard]] bool may_raise(const Failure& failure) const override {
     const bool lacks_an_operator =
         failure.type == "AttributeError" && (failure.message.starts_with("module 'torch") ||
-                                             failure.message.starts_with("'Tensor' object"));
+                                             failure.message.starts_with("'Tensor' object") ||
+                                             failure.message.starts_with("'_OpNamespace'"));
     return program_.is_wrong && !lacks_an_operator;
   }
 
@@ -168,8 +199,12 @@ class ProgramSubject : public Subject {
     return all;
   }
 
-  /// A wrong forward pass that its data hides, as zeros hide a factor, shows only in a gradient.
+  /// A wrong forward pass that its data hides, as zeros hide a factor, shows only in a gradient. A
+  /// wrong divisor or index shows as the error of the statement that takes it.
   [[nodiscard]] SubjectPtr undisguised(Kind kind) const override {
+    if (kind == Kind::Value || kind == Kind::Mutation)
+      return subject_if(arithmetic_within(program_));
+    if (kind == Kind::Exception) return subject_if(up_to_the_last_operands(program_));
     if (kind != Kind::Gradient) return nullptr;
     Program other = program_;
     int64_t seed = 0;

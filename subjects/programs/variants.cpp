@@ -134,7 +134,7 @@ std::vector<Program> variants_of(const Program& program, const std::vector<std::
           return token.substr(0, token.find('(')) == statement.op->name;
         }))
       continue;
-    for (const DType dtype : kAllDTypes) {
+    for (const DType dtype : kCommonDTypes) {
       if (every_dtype || std::ranges::count(kOneOfEachClass, dtype) > 0)
         drafts.push_back(retyped(program, dtype_of(program, statement), dtype));
     }

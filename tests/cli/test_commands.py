@@ -73,9 +73,10 @@ def test_generate_writes_distinct_scripts_that_a_seed_repeats(torchrift, tmp_pat
 
 def test_ops_sets_ours_against_the_targets(torchrift):
     ops = torchrift.json("ops")
-    assert len(ops["covered"]) >= 350
+    assert len(ops["covered"]) >= 600
     assert {"add", "unfold", "index_put"} <= set(ops["covered"])
-    assert ops["uncovered"]
+    assert set(ops["reasons"]) == set(ops["uncovered"])
+    assert ops["reasons"]["empty"] == "its elements are not initialized"
     assert not set(ops["covered"]) & set(ops["uncovered"])
 
 

@@ -39,6 +39,8 @@ TEST(Traits, EachFixedOneKeepsItsId) {
       {Trait::Rebind, "41ffc043f8"},
       {Trait::Optimize, "dbb9079801"},
       {Trait::Load, "a7a9361d79"},
+      {Trait::Refill, "2f24ec9547"},
+      {Trait::Restart, "093c3b2c31"},
       {Trait::Cache, "79c5967e63"},
       {Trait::Context, "4da49ef2c2"},
       {Trait::Enumeration, "db7b1c8021"},

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "executors/builtin/fatal.h"
 #include "executors/builtin/run.h"
 #include "generators/family.h"
 #include "program/layout.h"
+#include "program/operator.h"
 #include "program/text.h"
 
 namespace torchrift::test {
@@ -33,6 +35,8 @@ Program dressed(const std::string& text) {
 
 std::vector<Program> generated(size_t count, uint64_t seed) {
   const std::vector<generators::Family>& families = generators::families();
+  // A campaign learns this from the death of a job.
+  builtin::distrust({.body = {{.op = find_operator("index_reduce")}}});
   std::vector<Program> programs;
   for (Rng rng(seed); programs.size() < count;)
     programs.push_back(generators::generate(families[programs.size() % families.size()], rng));

@@ -115,7 +115,8 @@ TEST(Reducer, TakesAnyModelToItsOneDress) {
       const Program small = reducer::reduce(program, {wears_it}).program;
       SCOPED_TRACE(to_text(program) + to_text(small));
       EXPECT_LE(dresses_of(small).size(), 3U);
-      EXPECT_LE(small.body.size(), 1U);
+      // State may be used outside its module, which lasts only while it holds a statement.
+      EXPECT_LE(small.body.size(), dress_named(name).slot == Slot::Access ? 2U : 1U);
       EXPECT_EQ(small.scenario.size() + small.options.size(), 1U);
     }
     EXPECT_GT(reduced, 0) << name;

@@ -152,3 +152,29 @@ doubles_only_gradients = on_outputs(_Twice.apply)
 last_output_off = lambda graph, _: lambda *xs: [*graph(*xs)[:-1], graph(*xs)[-1] + 1]  # noqa: E731
 wrong_under_torchrift = on_outputs(lambda out: out + ("torchrift_runtime" in sys.modules))
 wrong_once_poisoned = on_outputs(lambda out: out + hasattr(torch, "poisoned"))
+
+
+conjugates = on_outputs(lambda out: out.conj())
+
+
+def remembers_items(graph, inputs):
+    items = {}
+
+    def first(node, out, _):
+        return items.setdefault(node, out) if node.target == "item" else out
+
+    return on_every_node(first)(graph, inputs)
+
+
+def fails_a_check(_graph, _):
+    def run(*_inputs):
+        raise RuntimeError("Runtime assertion failed for expression u0 >= 2")
+
+    return run
+
+
+def steps_too_far(graph, inputs):
+    def scaled(node, out, _):
+        return out.mul_(1.001) if node.name.startswith("addcdiv_") else out
+
+    return on_every_node(scaled)(graph, inputs)

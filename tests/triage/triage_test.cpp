@@ -44,6 +44,27 @@ TEST(Triage, FilesAWrongForwardPassAsSuchWhenOnlyAGradientShowedIt) {
             Kind::Gradient);
 }
 
+TEST(Triage, FilesAnErrorThatAWrongValueLeadsToAsThatValue) {
+  const Case item =
+      case_on("wrong_mul", valid("v0: int64[1] = full(1) v1: float32[2] = arange()",
+                                 "v2: bool = mul(v0, 1) v3: bool = take(v1, v2) return(v3)"));
+  ASSERT_EQ(item.symptom.kind, Kind::Exception);
+  const Finding finding = triage(shared_worker(), item, {}).finding;
+  EXPECT_EQ(finding.symptom.kind, Kind::Value);
+  EXPECT_THAT(finding.title, HasSubstr("for mul"));
+}
+
+TEST(Triage, DoesNotBlameATransformForWrongArithmetic) {
+  const Program program = dressed(R"(
+    regions { r0: function()  r1: jvp() }
+    inputs { v0: float32[2] = arange() }
+    function { v1: float32[2] = neg(v0) in r1 return(v1) }
+    scenario { call() })");
+  const Finding finding =
+      triage(shared_worker(), case_on("wrong_add_and_sin", program), {}).finding;
+  EXPECT_EQ(finding.title, "Wrong result for add");
+}
+
 TEST(Triage, AKnownFaultOfAStandInTakesItsOwnCasesAndNoOthers) {
   const auto triaged = [](const char* body, const std::vector<Finding>& known) {
     return triage(shared_worker(),

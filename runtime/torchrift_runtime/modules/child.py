@@ -87,7 +87,10 @@ class Child:
         reply = self._await_reply(seconds, memory_bytes)
         self._runs += 1
         # One failed compile can poison every later one in its process.
-        if reply.get("outcome") != "returned" or self._runs >= RUNS_PER_CHILD:
+        is_spoiled = reply.get("outcome") != "returned"
+        # The compiler remembers an operator by its name, which the next program may use again.
+        is_spoiled |= "torch.library." in request["module"]
+        if is_spoiled or self._runs >= RUNS_PER_CHILD:
             self.stop()
         return reply
 

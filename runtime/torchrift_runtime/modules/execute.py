@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import linecache
 import sys
 from types import ModuleType
@@ -13,9 +14,10 @@ from torch._dynamo.utils import counters
 
 from ..frames import Message
 from ..observing import failures
-from ..observing.snapshots import Snapshot
+from ..observing.rounding import Instrument, instrument_for
+from ..observing.snapshots import Snapshot, unseen
 from ..observing.values import Walk
-from . import coverage, tracing
+from . import caches, coverage, tracing
 from .tracing import FILE_NAME
 
 _serials = itertools.count()
@@ -36,27 +38,40 @@ def execute(source: str) -> Message:
     snapshots: list[Message] = []
     not_compared: list[str] = []
 
+    instrument = Instrument()
+
     def observe(step: int, **roles: dict[str, object]) -> None:
+        with unseen():
+            record(step, roles)
+
+    def record(step: int, roles: dict[str, dict[str, object]]) -> None:
         for role, values in roles.items():
             walk = Walk(drains=True)  # one for each, since a law has one name in two roles
             for name, value in values.items():
                 if value is not None or role != "gradient":
                     walk.add(role, name, value)
             not_compared.extend(walk.not_compared)
-            snapshots.extend({"step": step, **Snapshot(node).encoded()} for node in walk.nodes)
+            instrument.look_at([n.numbers for n in walk.nodes if torch.is_tensor(n.numbers)])
+            for node in walk.nodes:
+                snapshots.append({"step": step, **Snapshot(node).encoded(exact=instrument.exact)})
 
     observation: Message = {"outcome": "returned", "snapshots": snapshots}
     observation["not_compared"] = not_compared
     try:
+        caches.prepare_for(source)
         with failures.suppressed() as swallowed:
-            _load(source).main(observe)
+            module = _load(source)
+            if hasattr(module, "INSTRUMENT"):
+                instrument = instrument_for(json.loads(module.INSTRUMENT))
+            with instrument.around(0, None):
+                module.main(observe)
         if swallowed:
             failure = failures.describe(swallowed[0]) | {"is_suppressed": True}
             observation.update(outcome="raised", failure=failure)
     except BaseException as error:
         observation.update(outcome="raised", failure=failures.describe(error))
         tracing.note_stop(error)
-    observation |= tracing.take()
+    observation |= tracing.take() | instrument.take_evidence()
     observation["compiled_graphs"] = counters["stats"]["unique_graphs"]
     # All the feedback there is from a Python without sys.monitoring.
     for group, counts in counters.items():

@@ -96,7 +96,7 @@ def is_lazy(value: object) -> bool:
 
 
 def _is_getter(value: object) -> bool:
-    """Such as an `itemgetter`, or the closure that Dynamo has for one. It shows only when called."""
+    """Such as an `itemgetter`, or the closure that Dynamo has for one. Only a call shows it."""
     if isinstance(value, FunctionType):
         return str(value.__module__).startswith(POLYFILLS) and "<locals>" in value.__qualname__
     return type(value).__module__ == "operator"

@@ -1,0 +1,147 @@
+// Each kind of program passes on the real compiler, and shows a fault of its own kind.
+
+#include <gmock/gmock.h>
+
+#include "executors/builtin/run.h"
+#include "program/text.h"
+#include "subjects/programs/checks.h"
+#include "subjects/programs/examination.h"
+#include "subjects/programs/passage.h"
+#include "tests/helpers/programs.h"
+#include "tests/helpers/workers.h"
+
+namespace torchrift::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+Verdict on(const Route& route, const Program& program) {
+  return ProgramExamination(shared_worker(), program).on(route);
+}
+
+/// Returns the verdict on the faulty backend.
+Verdict expect_only_the_fault_shows(const Program& program, const std::string& backend) {
+  const Verdict sound = on(route_named("aot"), program);
+  EXPECT_TRUE(sound.passed()) << explanation_of(sound);
+  const Verdict faulty = on(backend_route(backend), program);
+  EXPECT_TRUE(faulty.failed()) << explanation_of(faulty);
+  return faulty;
+}
+
+Program with_option(Program program, const char* option) {
+  program.options.emplace(option);
+  return program;
+}
+
+TEST(Numbers, FollowPython) {
+  const auto result_of = [](const std::string& step) {
+    const Program program = parsed(
+        "v0: float64[2] = values(-7.0, 2.5) v1: float64[] = full(0.0)",
+        "v2: bool = tolist(v0, 0) v3: bool = python_int(v2) v4: bool = tolist(v0, 1) v5: bool = " +
+            step + " v6: bool = add(v1, v5) return(v6)");
+    const builtin::Run run = builtin::run(program);
+    return run.refusal ? std::nullopt : std::optional(run.observation.snapshots[0].elements[0]);
+  };
+  EXPECT_EQ(result_of("python_floordiv(v3, 2)"), -4);
+  EXPECT_EQ(result_of("python_mod(v3, 2)"), 1);
+  EXPECT_EQ(result_of("python_mod(v3, -2)"), -1);
+  EXPECT_EQ(result_of("python_round(v4)"), 2);
+  EXPECT_EQ(result_of("check_le(v3, -7)"), -7);
+  EXPECT_EQ(result_of("check_ge(v3, 0)"), std::nullopt);
+  EXPECT_EQ(result_of("python_floordiv(v3, 0)"), std::nullopt);
+}
+
+TEST(Kinds, AnItemThatIsKeptFromTheFirstCallShowsAfterARefill) {
+  const Program program = valid("v0: int64[2] = values(2, -1) v1: float32[4] = arange()",
+                                "v2: bool = getitem(v0, [0]) v3: bool = item(v2) v4: bool = "
+                                "slice_rows(v1, 0, v3, none) return(v4)",
+                                "call() refill() call()");
+  const Verdict verdict =
+      expect_only_the_fault_shows(with_option(program, "capture_data"), "remembers_items");
+  EXPECT_EQ(verdict.evidence.step, 2U);
+}
+
+TEST(Kinds, AFailedCheckOfASizeIsExcusedOnlyWhereThatSizeIsOne) {
+  const auto selecting = [](const std::string& mask) {
+    return with_option(valid("v0: float32[3] = arange() v1: bool[3] = values(" + mask + ")",
+                             "v2: bool = masked_select(v0, v1) return(v2)"),
+                       "capture_data");
+  };
+  EXPECT_EQ(on(backend_route("fails_a_check"), selecting("true, false, false")).result,
+            Verdict::Result::Refused);
+  EXPECT_TRUE(on(backend_route("fails_a_check"), selecting("true, false, true")).failed());
+}
+
+TEST(Kinds, TheTargetIsTheReferenceForAnOptimizer) {
+  const Program program = valid("v0: float32[3] = normal(1) v1: float32[3] = normal(2)",
+                                "v2: bool = Adam(v0, v1, second.lr=0.5, decay=0.5) return(v2)");
+  const Verdict verdict = expect_only_the_fault_shows(program, "steps_too_far");
+  EXPECT_THAT(reproducer_for(program, route_named("aot"), verdict),
+              HasSubstr("second=dict(lr=0.5)"));
+  ProgramExamination examination(shared_worker(), program);
+  const auto result_of = [&](const Request& request) {
+    return examination.run(route_named("aot"), request)
+        ->steps[0]
+        .observation.snapshots[0]
+        .elements[0];
+  };
+  const double eager = result_of({.side = Request::Side::Reference});
+  for (const double other : {result_of({.side = Request::Side::Float64}),
+                             result_of({.side = Request::Side::Probe, .probe = {1, kProbeUlps}})}) {
+    EXPECT_NE(other, eager);
+    EXPECT_NEAR(other, eager, 1e-4);
+  }
+}
+
+TEST(Kinds, ALostWriteOfACustomOperatorShows) {
+  const Program program = dressed(R"(
+    regions { r0: function()  r1: mutating_op() }
+    inputs { v0: float32[4] = arange() }
+    function { v1: float32[3] = getitem(v0, [1:]) mul_(v1, 3) in r1 v2: bool = neg(v0) return(v2) }
+    scenario { call() })");
+  expect_only_the_fault_shows(program, "loses_writes");
+}
+
+TEST(Kinds, AWrongImaginaryPartShows) {
+  const Program program =
+      valid("v0: complex64[4] = normal(1)",
+            "v1: bool = fft_fft(v0) v2: bool = conj(v1) v3: bool = mul(v2, v0) return(v3)");
+  expect_only_the_fault_shows(program, "conjugates");
+}
+
+TEST(Kinds, OneElementMissingFromALongSumShows) {
+  const Program program =
+      valid("v0: float32[70001] = integers(1, 1, 3)", "v1: bool = sum(v0) return(v1)");
+  expect_only_the_fault_shows(program, "off_by_one");
+}
+
+TEST(Kinds, OnlyARestartMeetsTheCachesOnDisk) {
+  const auto hits = [](const std::string& scenario) {
+    const Program program =
+        valid("v0: float32[4] = arange()", "v1: bool = neg(v0) return(v1)", scenario);
+    const Passage passage(program, route_named("inductor"));
+    const std::string counting =
+        "\nplay = main\ndef main(observe):\n    play(lambda *_, **__: None)\n"
+        "    observe(0, output={'hits': "
+        "torch._dynamo.utils.counters['inductor']['fxgraph_cache_hit']})";
+    return shared_worker()
+        .run(python::worker_module(program, passage.compilation()) + counting)
+        .snapshots.at(0)
+        .elements.integers();
+  };
+  EXPECT_THAT(hits("call() restart() call()"), ElementsAre(1));
+  EXPECT_THAT(hits("call() restart() call()"), ElementsAre(1));
+  EXPECT_THAT(hits("call() call()"), ElementsAre(0));
+}
+
+TEST(Kinds, ATensorTooLargeToHoldIsRefusedAtOnce) {
+  for (const std::string call : {"diag_embed(v0)", "unfold(v0, 0, 500000, 1)"}) {
+    const Program program =
+        parsed("v0: float32[1000000] = arange()", "v1: bool = " + call + " return(v1)");
+    EXPECT_THAT(builtin::run(program).refusal.value().reason, HasSubstr("too large"));
+  }
+}
+
+}  // namespace
+}  // namespace torchrift::test
