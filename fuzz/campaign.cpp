@@ -156,9 +156,9 @@ class Supervisor {
     for (const std::string& notice : ready.notices) hooks_.on_notice(notice);
     take_over_cases(ready);
     // Only a campaign on every route can tell that a program adds nothing.
-    const bool distils = settings_.uses_feedback && ready.left_out.empty() &&
-                         std::ranges::all_of(routes(), [&](const Route& route) {
-                           return std::ranges::count(settings_.routes, route.name) > 0;
+    const bool distils = settings_.uses_feedback && names_every_route(settings_) &&
+                         std::ranges::all_of(ready.left_out, [](const LeftOut& gap) {
+                           return gap.families.empty() && route_named(gap.routes.at(0)).is_optional;
                          });
     stock_.emplace(store_, target_id_, families, distils, summary_);
     hooks_.on_notice(fmt::format("fuzzing PyTorch {} with {}, seed {}, from a corpus of {}",
@@ -174,7 +174,8 @@ class Supervisor {
         return gap.module == needs || gap.module == route.needs;
       });
       return !is_lacking && (needs != "cuda" || settings_.uses_cuda) &&
-             (!route.is_foreign || std::ranges::count(ready.routes, route.name) > 0);
+             (!(route.is_foreign || route.is_optional) ||
+              std::ranges::count(ready.routes, route.name) > 0);
     };
     for (const std::string& problem : ledger_->take_over(can_run)) hooks_.on_notice(problem);
   }

@@ -1,5 +1,6 @@
 #include "fuzz/script_series.h"
 
+#include "fuzz/selection.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -9,6 +10,7 @@ ScriptSeries::ScriptSeries(const CampaignSettings& settings)
     : seed_(settings.seed), uses_cuda_(settings.uses_cuda) {
   for (const std::string& family : settings.families) {
     for (const std::string& route : settings.routes) {
+      if (route_named(route).is_optional && names_every_route(settings)) continue;
       if (family_named(family).sample()->takes(route_named(route)))
         turns_.emplace_back(&family_named(family), &route_named(route));
     }

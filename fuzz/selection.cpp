@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "fuzz/health.h"
 #include "oracles/scrub.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -44,6 +45,16 @@ std::vector<const Route*> named_routes(const CampaignSettings& settings) {
   return named;
 }
 
+/// Packages that do not suit this PyTorch must not stop a campaign which did not ask for them.
+bool works(const Route& route, Worker& worker) {
+  try {
+    require_working(worker, route);
+    return true;
+  } catch (const UserError&) {
+    return false;
+  }
+}
+
 /// The entry for a module that the target lacks; null when it has it.
 LeftOut* gap_for(const std::string& module, Worker& worker, std::vector<LeftOut>& gaps) {
   if (module.empty() || worker.has_module(module)) return nullptr;
@@ -77,6 +88,12 @@ ScriptSettings replay_settings(const CampaignSettings& settings) {
           .memory_bytes = settings.memory_mib << 20};
 }
 
+bool names_every_route(const CampaignSettings& settings) {
+  return std::ranges::all_of(routes(), [&](const Route& route) {
+    return std::ranges::count(settings.routes, route.name) > 0;
+  });
+}
+
 Selection select(const CampaignSettings& settings, Worker& worker) {
   Selection selection;
   std::vector<const Family*> present;
@@ -94,7 +111,13 @@ Selection select(const CampaignSettings& settings, Worker& worker) {
     const auto takes_it = [&](const Family* family) { return family->sample()->takes(route); };
     if (std::ranges::none_of(present, takes_it)) continue;
     if (LeftOut* gap = gap_for(route.needs, worker, selection.left_out)) {
+      if (route.is_optional && !names_every_route(settings)) {
+        throw UserError(
+            fmt::format("the route {} needs {} in the target", route.name, route.needs));
+      }
       gap->routes.push_back(route.name);
+    } else if (route.is_optional && names_every_route(settings) && !works(route, worker)) {
+      selection.left_out.push_back({.module = "matching " + route.needs, .routes = {route.name}});
     } else {
       selection.routes.push_back(&route);
     }

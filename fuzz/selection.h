@@ -32,7 +32,10 @@ WorkerOptions worker_options(const CampaignSettings& settings, int64_t job = 0);
 /// For the worker that runs stored reproducers.
 ScriptSettings replay_settings(const CampaignSettings& settings);
 
-/// Throws UserError when nothing is left to run.
+/// As a campaign without `--route` does.
+bool names_every_route(const CampaignSettings& settings);
+
+/// Throws UserError when nothing is left to run, or an optional route that was named cannot.
 Selection select(const CampaignSettings& settings, Worker& worker);
 
 /// Takes the fork server through each route once, so that its children start warm.

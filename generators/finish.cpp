@@ -71,6 +71,8 @@ std::optional<Program> completed(Program program, bool has_gradients, Rng& rng) 
   }
   if (reads_data(program) && rng.chance(weights::programs::kCapturesData))
     program.options.emplace("capture_data");
+  if (has_gradients && rng.chance(weights::programs::kCompilesAutograd))
+    program.options.emplace("compiled_autograd");
   draw_scenario(program, has_gradients, rng);
   return builtin::validated(std::move(program), builtin::RefusedStep::Cut);
 }

@@ -73,6 +73,11 @@ constexpr auto kLimits = std::to_array<Limit>({
     {UsersExport, "", "is not supported for tensor subclasses", kNeedsData},
     {UsersExport, "", "Cannot access data pointer of Tensor", kNeedsData},
 
+    {Onnx, "DispatchError", "No ONNX function found", "the exporter lacks an operator"},
+    {Onnx, "NotImplementedError", "", "the exporter declines these arguments"},
+    {Onnx, "", " : NOT_IMPLEMENTED : ", "ONNX Runtime lacks a kernel"},
+    {Onnx, "InvalidGraph", "Type Error: Type ", "ONNX has no such operator for this dtype"},
+
     {WholeGraph, "Unsupported", "", kNotOneGraph},
     {WholeGraph, "UserError", "", kNotOneGraph},
     {WholeGraph, "GuardOnDataDependentSymNode", "", kNotOneGraph},

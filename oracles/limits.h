@@ -22,6 +22,7 @@ enum class Demand : uint8_t {
   OpenSizeOfOne,
   CudaGraphs,
   Export,
+  Onnx,
   Fx,
   FxOfDistributions,
   TorchScript,

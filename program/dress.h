@@ -77,6 +77,8 @@ struct Dress {
   /// It computes more than its region does, such as a derivative, which only the target can.
   bool is_for_target = false;
   bool needs_no_autograd = false;
+  /// Its tensors have rules for each operator, and surely only for the most common.
+  bool needs_common_operators = false;
   /// Its region only writes to the tensors that it is passed.
   bool writes_arguments = false;
   /// A `__getattr__` that recurses on a missing name. Nothing else in its class may look one up.

@@ -4,6 +4,7 @@
 
 #include "program/layout.h"
 #include "program/operator.h"
+#include "support/pattern.h"
 
 namespace torchrift {
 namespace {
@@ -78,6 +79,13 @@ bool makes_new_floats(const Statement& statement) {
           category == Category::Matmul);
 }
 
+bool is_common(const Statement* statement) {
+  static const Pattern kCommon(
+      "add|sub|mul|div|neg|abs|exp|sin|cos|tanh|relu|sigmoid|silu|gelu|"
+      "maximum|minimum|sum|mean|amax|mm|bmm|addmm|matmul|linear");
+  return kCommon.match(statement->op->name).has_value();
+}
+
 /// Higher-order operators take no arguments that alias, and return nothing that does.
 bool fits_transform(const Program& program, size_t region) {
   const std::vector<ValueId> passed = free_values(program, region);
@@ -126,6 +134,7 @@ bool fits_region(const Program& program, size_t region) {
   if (dress.needs_purity && !is_pure(program)) return false;
   if (dress.needs_no_autograd && has_autograd(program)) return false;
   if (mentions(dress.top, "custom_op") && uses_a_global(program, region)) return false;
+  if (dress.needs_common_operators && !std::ranges::all_of(statements, is_common)) return false;
   if (dress.writes_arguments) return only_writes_arguments(program, region);
   if (dress.is_transform) return fits_transform(program, region);
   const size_t owner = owner_of(program, region);

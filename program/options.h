@@ -27,7 +27,8 @@ inline constexpr auto kOptions = std::to_array<Option>({
     // `model = torch.compile(model)`: the scenario reads and sets state through the wrapper.
     {"as_model", 0.35},
     {"mark_unbacked", 0.03},
-    // Dynamo and AOTAutograd. A program that reads data has `capture_data` far more often.
+    // Dynamo and AOTAutograd. A program that reads data has `capture_data` far more often, and only
+    // one with gradients has `compiled_autograd`.
     {"capture_data", 0.02, "",
      "_dynamo.config.patch(capture_scalar_outputs=True, capture_dynamic_output_shape_ops=True)",
      "torch._dynamo.config.capture_scalar_outputs"},
@@ -44,6 +45,7 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"no_cse", 0.01, "", "_functorch.config.patch(cse=False)", "torch._functorch.config.cse"},
     {"eager_first", 0.01, "", R"(compiler.set_stance("eager_then_compile"))",
      "torch._dynamo.eval_frame._get_or_add_example_inputs"},
+    {"compiled_autograd", 0, "", "", "torch._dynamo.compiled_autograd._enable"},
     // Inductor.
     {"cpp_wrapper", 0.015, R"("cpp_wrapper": True)"},
     {"max_autotune", 0.005, R"("max_autotune": True)"},

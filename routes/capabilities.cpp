@@ -22,9 +22,10 @@ std::optional<Verdict> unmet_need(const Target& target, const Route& route, cons
 }
 
 Verdict unless_rounding_is_open(const Target& target, const Route& route, Verdict failure) {
-  const bool is_open = route.generates_code && failure.symptom.kind <= Kind::Gradient &&
-                       target.lacks(kPrecisionCasts);
-  if (is_open) return lacking(kPrecisionCasts);
+  if (!route.generates_code || failure.symptom.kind > Kind::Gradient) return failure;
+  if (route.terms({}).demands.contains(Demand::Onnx))
+    return Verdict::not_tried("ONNX Runtime need not round to half precision between operators");
+  if (target.lacks(kPrecisionCasts)) return lacking(kPrecisionCasts);
   return failure;
 }
 

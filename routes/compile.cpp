@@ -110,6 +110,12 @@ Compilation called_under(std::string_view context, Compilation compilation,
 
 Compilation spell_compile(const Harness& harness, const std::string& backend) {
   Compilation compilation = spell_call(harness, backend);
+  if (harness.has("compiled_autograd")) {
+    compilation.imports.emplace("torch._dynamo.compiled_autograd");
+    compilation.around_backward =
+        fmt::format("torch._dynamo.compiled_autograd._enable(torch.compile({}))",
+                    backend.empty() ? "" : "backend=" + backend);
+  }
   for (const Option& option : kOptions) {
     if (option.context.empty() || !harness.options.contains(std::string(option.name))) continue;
     compilation = called_under(option.context, compilation, harness);

@@ -89,4 +89,30 @@ Route aoti_route() {
               }};
 }
 
+Route onnx_route() {
+  return {.name = "onnx",
+          .builds_on = {"export"},
+          .nominal_seconds = 1,
+          .needs = "onnx and onnxscript and onnxruntime",
+          .is_optional = true,
+          .generates_code = true,
+          .period = 4,
+          .terms =
+              [](const std::set<std::string>& options) {
+                Terms terms = export_terms(options);
+                terms.demands.insert(Demand::Onnx);
+                terms.takes_other_shapes = false;  // a graph does not check what export assumed
+                return terms;
+              },
+          .spell =
+              [](const Harness& harness) {
+                Compilation compilation = spell_export(harness);
+                compilation.lines.emplace_back(
+                    "session = torch.onnx.export(exported, dynamo=True, verbose=False)");
+                compilation.expression =
+                    "(lambda *args: exported.call_spec.out_spec.unflatten(session(*args)))";
+                return compilation;
+              }};
+}
+
 }  // namespace torchrift

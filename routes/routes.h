@@ -43,6 +43,8 @@ struct Route {
   double nominal_seconds = 0.1;
   /// A Python module or a capability that the target must have; empty for none.
   std::string needs;
+  /// It needs packages that most targets lack. To name it there is an error.
+  bool is_optional = false;
   /// The one family that it is for, which spells it. Empty for a route that runs any `Program`.
   std::string family;
   /// Captures a graph. The others compare one eager run with another, or with a law.
@@ -93,6 +95,7 @@ Route compile_route(std::string name, const std::string& backend,
 Route inference_route();
 Route export_route();
 Route aoti_route();
+Route onnx_route();
 Route fx_route();
 Route jit_route();
 Route copy_route();

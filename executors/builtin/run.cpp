@@ -288,6 +288,21 @@ bool has_an_open_size_of_one(const Program& program) {
   return found;
 }
 
+bool writes_to_an_input(const Program& program) {
+  const std::vector<ValueId> parameters = program.parameters();
+  std::set<ValueId> given(parameters.begin(), parameters.end());
+  for (const Input& input : program.inputs) given.insert(input.id);
+  Player(program, {}, [&](const Machine& machine, ValueId id) {
+    const Statement* definition = program.find_definition(id);
+    for (const ValueId operand : definition ? operands_of(*definition) : std::vector<ValueId>{}) {
+      if (given.contains(operand) && machine.shares_storage(id, operand)) given.insert(id);
+    }
+  }).play();
+  return std::ranges::any_of(program.body, [&](const Statement& statement) {
+    return statement.writes() && given.contains(statement.destination());
+  });
+}
+
 std::optional<Input> recorded_input(const Program& program, ValueId id) {
   std::optional<Input> recorded;
   Player(program, {}, [&](const Machine& machine, ValueId defined) {

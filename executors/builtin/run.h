@@ -36,6 +36,9 @@ Observation reference_for(const Program& program, std::optional<Probe> probe);
 /// Whether a tensor whose shape may depend on data has a dimension of size 1, in any call.
 bool has_an_open_size_of_one(const Program& program);
 
+/// Whether the function writes to an argument or to state, or to a view of one.
+bool writes_to_an_input(const Program& program);
+
 /// An input that holds what `id` holds just after its definition, in the first call. Empty
 /// when the run ends before that.
 std::optional<Input> recorded_input(const Program& program, ValueId id);

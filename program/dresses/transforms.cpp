@@ -19,6 +19,22 @@ $fn_op.register_autograd(
     setup_context=lambda ctx, inputs, output: ctx.save_for_backward(*inputs),
 ))";
 
+/// With one rank, a process group that exchanges nothing gives the true values.
+constexpr std::string_view kOneRank = R"(
+from torch.distributed.tensor import DTensor, Shard
+
+def $fn($params):
+    $body
+    return $value
+
+if not torch.distributed.is_initialized():
+    store = torch.distributed.HashStore()
+    torch.distributed.init_process_group("fake", rank=0, world_size=1, store=store)
+$fn_mesh = torch.distributed.init_device_mesh(torch.get_default_device().type, (1,))
+
+def $fn_sharded(t):
+    return DTensor.from_local(t, $fn_mesh, [Shard(0)] if t.dim() else None))";
+
 }  // namespace
 
 std::vector<Dress> transform_dresses() {
@@ -59,6 +75,12 @@ torch._dynamo.graph_break()
 both = $fn(*both)
 torch._dynamo.graph_break()
 $assignboth.b)"},
+      {.name = "dtensor",
+       .weight = 3,
+       .needs_common_operators = true,
+       .module = "torch.testing._internal.distributed.fake_pg",
+       .top = kOneRank,
+       .code = "$assign$fn(*[$fn_sharded(t) for t in [$args]]).full_tensor()"},
   };
   for (Dress& dress : all) {
     dress.slot = Slot::Function;

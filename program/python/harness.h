@@ -46,6 +46,8 @@ struct Compilation {
   Lines lines;
   /// The modules to import besides torch.
   std::set<std::string> imports;
+  /// The context in which a backward pass runs; empty for none.
+  std::string around_backward;
 };
 
 }  // namespace torchrift::python

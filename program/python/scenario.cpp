@@ -41,7 +41,7 @@ Lines backward_lines(Backward backward, size_t results) {
           "sum((t * k).sum() for t, k in zip(out, weights) if t.requires_grad).backward()"};
 }
 
-Lines step_lines(const Program& program, size_t last_step,
+Lines step_lines(const Program& program, size_t last_step, const std::string& around_backward,
                  const std::function<void(size_t step, Lines& lines)>& after_step) {
   std::vector<Input> inputs = program.inputs;
   Lines lines;
@@ -66,6 +66,8 @@ Lines step_lines(const Program& program, size_t last_step,
     } else if (const auto* backward = std::get_if<Backward>(&step)) {
       std::ranges::copy(backward_lines(*backward, program.results.size()),
                         std::back_inserter(lines));
+      if (!around_backward.empty())
+        lines.back() = fmt::format("with {}:\n    {}", around_backward, lines.back());
       after_step(index, lines);
     } else {
       if (uses_randomness(program))

@@ -15,8 +15,8 @@ Lines input_lines(const Program& program, const std::vector<Input>& inputs);
 Lines backward_lines(Backward backward, size_t results);
 
 /// Plays the scenario on `fn`, up to and including the step `last_step`. `after_step` adds the
-/// lines that look at a call or a backward pass.
-Lines step_lines(const Program& program, size_t last_step,
+/// lines that look at a call or a backward pass. That pass runs in `around_backward`, if given.
+Lines step_lines(const Program& program, size_t last_step, const std::string& around_backward,
                  const std::function<void(size_t step, Lines& lines)>& after_step);
 
 }  // namespace torchrift::python

@@ -99,7 +99,7 @@ Runner runner_for(const Program& program, const Definitions& definitions,
       {definitions.globals, definitions.construction, input_lines(program, program.inputs)});
   const std::string callee = callee_of(program);
   const std::string compiled = compilation.expression.empty() ? callee : compilation.expression;
-  if (compilation.lines.empty() && !is_module(program))
+  if (compilation.lines.empty() && compilation.around_backward.empty() && !is_module(program))
     return {"def run(fn):\n" + indented(concatenated({start, steps})) + "\n", "run(f)",
             "run(" + compiled + ")"};
   Lines choice;
@@ -110,6 +110,12 @@ Runner runner_for(const Program& program, const Definitions& definitions,
                                   : fmt::format("{} if compiled else {}", compiled, callee)));
   return {"def run(compiled):\n" + indented(concatenated({start, choice, steps})) + "\n",
           "run(compiled=False)", "run(compiled=True)"};
+}
+
+/// For a `run` that plays both sides.
+std::string around_either_backward(const Compilation& compilation) {
+  const std::string& context = compilation.around_backward;
+  return context.empty() ? "" : context + " if compiled else torch.enable_grad()";
 }
 
 size_t final_step(const Program& program) { return program.scenario.size() - 1; }
@@ -223,16 +229,17 @@ std::string import_lines(const std::set<std::string>& modules) {
 }
 
 std::string worker_module(const Program& program, const Compilation& compilation) {
-  const Lines steps = step_lines(program, final_step(program), [&](size_t step, Lines& lines) {
-    if (std::holds_alternative<Backward>(program.scenario[step])) {
-      lines.push_back(
-          fmt::format("observe({}, gradient={})", step, dictionary(watched_gradients(program))));
-    } else {
-      lines.push_back(fmt::format("observe({}, output={}, input={})", step,
-                                  dictionary(watched_results(program)),
-                                  dictionary(watched_inputs(program))));
-    }
-  });
+  const Lines steps = step_lines(
+      program, final_step(program), compilation.around_backward, [&](size_t step, Lines& lines) {
+        if (std::holds_alternative<Backward>(program.scenario[step])) {
+          lines.push_back(fmt::format("observe({}, gradient={})", step,
+                                      dictionary(watched_gradients(program))));
+        } else {
+          lines.push_back(fmt::format("observe({}, output={}, input={})", step,
+                                      dictionary(watched_results(program)),
+                                      dictionary(watched_inputs(program))));
+        }
+      });
   const Definitions definitions = definitions_of(program);
   const std::string choice =
       "fn = " + (compilation.expression.empty() ? callee_of(program) : compilation.expression);
@@ -268,8 +275,8 @@ std::string reproducer(const Program& program, const Compilation& compilation, c
                        check)})));
   }
 
-  Lines steps =
-      step_lines(program, value.empty() ? final_step(program) : check.step, [](size_t, Lines&) {});
+  Lines steps = step_lines(program, value.empty() ? final_step(program) : check.step,
+                           around_either_backward(compilation), [](size_t, Lines&) {});
   constexpr std::string_view kAssignment = "out = ";
   for (size_t i = 0; i < steps.size(); ++i) {
     // `out` is named only where the next line uses it.
@@ -292,24 +299,26 @@ std::string reproducer(const Program& program, const Compilation& compilation, c
 std::string self_checking_script(const Program& program, const Compilation& compilation,
                                  const std::vector<Check>& checks, const Scrutiny& scrutiny) {
   Lines comparisons;
-  const Lines steps = step_lines(program, final_step(program), [&](size_t step, Lines& lines) {
-    const bool is_call = std::holds_alternative<Call>(program.scenario[step]);
-    std::vector<Watched> watched;
-    comparisons.emplace_back("eager, compiled = next(steps)");
-    for (const Check& check : checks) {
-      if (check.step != step) continue;
-      watched.push_back({.expression = check.expression});
-      const std::string key = fmt::format("[{}]", quoted(check.expression));
-      comparisons.push_back(assert_close("compiled" + key, "eager" + key, check));
-    }
-    lines.push_back(fmt::format("yield record({})", dictionary(watched)));
-    if (is_call && scrutiny.compares_aliasing)
-      comparisons.emplace_back(
-          R"(assert compiled["aliasing"] == eager["aliasing"], (compiled, eager))");
-    if (is_call && scrutiny.compares_requires_grad)
-      comparisons.emplace_back(
-          R"(assert compiled["autograd"] == eager["autograd"], (compiled, eager))");
-  });
+  const Lines steps =
+      step_lines(program, final_step(program), around_either_backward(compilation),
+                 [&](size_t step, Lines& lines) {
+                   const bool is_call = std::holds_alternative<Call>(program.scenario[step]);
+                   std::vector<Watched> watched;
+                   comparisons.emplace_back("eager, compiled = next(steps)");
+                   for (const Check& check : checks) {
+                     if (check.step != step) continue;
+                     watched.push_back({.expression = check.expression});
+                     const std::string key = fmt::format("[{}]", quoted(check.expression));
+                     comparisons.push_back(assert_close("compiled" + key, "eager" + key, check));
+                   }
+                   lines.push_back(fmt::format("yield record({})", dictionary(watched)));
+                   if (is_call && scrutiny.compares_aliasing)
+                     comparisons.emplace_back(
+                         R"(assert compiled["aliasing"] == eager["aliasing"], (compiled, eager))");
+                   if (is_call && scrutiny.compares_requires_grad)
+                     comparisons.emplace_back(
+                         R"(assert compiled["autograd"] == eager["autograd"], (compiled, eager))");
+                 });
   Lines limits;
   limits.reserve(scrutiny.declared_limits.size());
   for (const std::string& limit : scrutiny.declared_limits) limits.push_back(quoted(limit) + ",");

@@ -48,6 +48,7 @@ _INDUCTOR_SETTINGS = (
 CAPABILITIES = (
     "torch._dynamo.mark_dynamic",
     "torch._dynamo.decorators.mark_unbacked",
+    "torch._dynamo.compiled_autograd._enable",
     "torch._dynamo.config.capture_scalar_outputs",
     "torch._dynamo.config.specialize_float",
     "torch._dynamo.config.automatic_dynamic_shapes",
@@ -62,6 +63,7 @@ CAPABILITIES = (
     "torch._inductor.aoti_compile_and_package(program, inductor_configs=...)",
     *(f"torch._inductor.config.{setting}" for setting in _INDUCTOR_SETTINGS),
 )
+PACKAGES = ("onnx and onnxscript and onnxruntime",)
 
 
 def _probe(capability: str) -> bool:
@@ -79,7 +81,8 @@ def _probe(capability: str) -> bool:
 
 @functools.cache
 def capabilities() -> dict[str, bool]:
-    return {capability: _probe(capability) for capability in CAPABILITIES}
+    probed = {capability: _probe(capability) for capability in CAPABILITIES}
+    return probed | {packages: has(packages) for packages in PACKAGES}
 
 
 def _compiler() -> str:

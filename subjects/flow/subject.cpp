@@ -74,7 +74,8 @@ class FlowSubject : public Subject {
   }
 
   [[nodiscard]] bool takes(const Route& route) const override {
-    return (route.runs_programs() && replaced_operator(route).empty()) || route.family == family();
+    return (route.runs_programs() && !route.is_optional && replaced_operator(route).empty()) ||
+           route.family == family();
   }
 
   /// Tracing a flow takes some fifty times as long as checking all its laws.

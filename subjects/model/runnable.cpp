@@ -64,7 +64,7 @@ std::vector<const Route*> model_routes(const std::vector<std::string>& names) {
   std::vector<const Route*> chosen;
   std::vector<std::string> known;
   for (const Route& route : routes()) {
-    if (!route.runs_programs()) continue;
+    if (!route.runs_programs() || route.is_optional) continue;
     known.push_back(route.name);
     if (std::ranges::count(names, route.name) > 0) chosen.push_back(&route);
   }

@@ -60,6 +60,15 @@ bool reshapes_an_input(const Program& program, const Statement& statement) {
          std::ranges::count(program.parameters(), statement.destination()) > 0;
 }
 
+std::string reason_against_onnx(const Program& program) {
+  if (program.is_wrong) return "ONNX keeps no checks";
+  if (uses_randomness(program)) return "ONNX Runtime draws other random numbers";
+  if (std::ranges::any_of(program.results,
+                          [&](ValueId id) { return is_complex(program.type_of(id).dtype); }))
+    return "ONNX returns no complex tensor";
+  return builtin::writes_to_an_input(program) ? "ONNX does not write to its inputs" : "";
+}
+
 std::string reason_to_decline(const Program& program, const Terms& terms) {
   if (terms.follows_state) return "";
   const bool writes = has(program, [](const Statement& statement) { return statement.writes(); });
@@ -69,6 +78,9 @@ std::string reason_to_decline(const Program& program, const Terms& terms) {
   if (terms.reach == Reach::Compile)
     return may_change_state(program) ? "a write to frozen state" : "";
   if (program.results.empty()) return "nothing is returned";
+  if (std::string reason = terms.demands.contains(Demand::Onnx) ? reason_against_onnx(program) : "";
+      !reason.empty())
+    return reason;
   if (has(program, [](const Statement& statement) { return statement.op->is_for_target; }))
     return "a graph holds no optimizer";
   if (!terms.demands.contains(Demand::Export) && has(program, [](const Statement& statement) {

@@ -22,7 +22,7 @@ TEST(Capabilities, AllThatRoutesNeedIsProbedAndFound) {
   std::map<std::string, bool> needed{{kPrecisionCasts, true}};
   for (const Route& route : routes()) {
     if (!route.runs_programs()) continue;
-    if (!route.needs.empty()) needed[route.needs] = true;
+    if (!route.needs.empty()) needed[route.needs] = !route.is_optional;
     for (const std::string& need : route.terms(options).needs) needed[need] = true;
   }
   EXPECT_EQ(shared_worker().target().capabilities, needed);
