@@ -167,7 +167,7 @@ TEST(Generators, EveryAccessWorksThroughTheCompiledWrapper) {
                return assigned_input(step) != nullptr && *assigned_input(step) == input.id;
              });
     });
-    if (set == program.inputs.end() || program.is_wrong || program.body.size() > 5) continue;
+    if (set == program.inputs.end() || program.is_wrong || program.body.size() > 8) continue;
     program.options = {};
     if (!ProgramExamination(shared_worker(), program).on(dynamo).passed()) continue;
     checked.insert(set->access);

@@ -1,4 +1,4 @@
-"""Run by scripts/test_old_target, which installs the target."""
+"""Run by scripts/test_old_target, which installs the targets."""
 
 import json
 import os
@@ -20,3 +20,22 @@ def test_a_campaign_on_an_old_pytorch_blames_it_for_nothing_that_it_lacks(torchr
         # A missing name or argument is raised by the caller, or by a module of settings.
         is_in_the_library = symptom["frame"] and "_config_module" not in symptom["frame"]
         assert symptom["kind"] != "exception" or is_in_the_library, symptom
+
+
+WRONG_RUNTIME = """import onnxruntime
+real = onnxruntime.InferenceSession.run
+def run(*arguments, **named):
+    return [out + (out.dtype.kind == "f") if out.ndim else out for out in real(*arguments, **named)]
+onnxruntime.InferenceSession.run = run
+"""
+
+
+def test_the_route_onnx_passes_programs_and_shows_a_wrong_runtime(torchrift, tmp_path):
+    arguments = ["--python", os.environ["ONNX_PYTHON"], "--route", "onnx", "--family", "module"]
+    arguments += ["--cases", 20, "--seed", 1, "--jobs", 1, "--reduce-share", 0, "--no-feedback"]
+    sound = torchrift.json("fuzz", *arguments)
+    assert sound["by_route"]["onnx"] >= 2 * sound["discrepancies"] + 3
+    (tmp_path / "sitecustomize.py").write_text(WRONG_RUNTIME)
+    torchrift.environment["PYTHONPATH"] = str(tmp_path)
+    faulty = torchrift.json("fuzz", *arguments, "--db", "faulty.db")
+    assert faulty["discrepancies"] >= sound["discrepancies"] + 3

@@ -39,6 +39,9 @@ wrong_mul = on_every_node(lambda node, out, _: out * 2 if node.name.startswith("
 wrong_mul_and_addcmul = on_every_node(
     lambda node, out, _: out * 2 if node.name.startswith(("mul", "addcmul")) else out
 )
+wrong_in_compiled_autograd = on_every_node(
+    lambda node, out, _: [2 * t for t in out] if "SinBackward" in node.name else out
+)
 doubles_outputs = on_outputs(lambda out: 2 * out)
 doubles_gradients = on_outputs(lambda out: 2 * out - out.detach())
 

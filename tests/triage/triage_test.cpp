@@ -18,7 +18,7 @@ Program sine() { return valid("v0: float32[2] = arange()", "v1: bool = sin(v0) r
 Case case_on(const std::string& backend, const Program& program = sine()) {
   const Verdict verdict =
       ProgramExamination(shared_worker(), program).on(route_named("backend:backends:" + backend));
-  EXPECT_TRUE(verdict.failed());
+  EXPECT_TRUE(verdict.failed()) << explanation_of(verdict);
   return {.family = "tensor", .symptom = verdict.symptom, .reduced = to_text(program)};
 }
 

@@ -103,6 +103,24 @@ TEST(Kinds, ALostWriteOfACustomOperatorShows) {
   expect_only_the_fault_shows(program, "loses_writes");
 }
 
+TEST(Kinds, AWrongOperatorOnADTensorShows) {
+  const Program program = dressed(R"(
+    regions { r0: function()  r1: dtensor() }
+    inputs { v0: float32[4] = arange() }
+    function { v1: float32[4] = mul(v0, v0) in r1 return(v1) }
+    scenario { call() })");
+  expect_only_the_fault_shows(program, "wrong_mul");
+}
+
+TEST(Kinds, OnlyCompiledAutogradGivesTheBackwardPassToTheBackend) {
+  const Program program = valid("v0: float32[4] = normal(1) requires_grad",
+                                "v1: bool = sin(v0) return(v1)", "call() backward()");
+  EXPECT_TRUE(on(backend_route("wrong_in_compiled_autograd"), program).passed());
+  const Verdict verdict = expect_only_the_fault_shows(with_option(program, "compiled_autograd"),
+                                                      "wrong_in_compiled_autograd");
+  EXPECT_EQ(verdict.symptom.kind, Kind::Gradient);
+}
+
 TEST(Kinds, AWrongImaginaryPartShows) {
   const Program program =
       valid("v0: complex64[4] = normal(1)",

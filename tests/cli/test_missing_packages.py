@@ -11,3 +11,8 @@ def test_a_target_without_pyro_gets_one_line_and_runs_the_other_flows(torchrift)
     assert "the target has no pyro; left out: the family pyro" in line
     assert "Ran 40 programs" in result.stdout
     assert "; 0 invalid" in result.stdout
+
+
+def test_the_route_onnx_without_its_packages_is_an_error_that_names_them(torchrift):
+    error = torchrift.run("fuzz", "--route", "onnx", "--cases", 1, status=2).stderr
+    assert "the route onnx needs onnx and onnxscript and onnxruntime in the target" in error
