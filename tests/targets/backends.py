@@ -16,6 +16,10 @@ def at_run_time(action):
     return on_outputs(lambda out: action() or out)
 
 
+def operator_of(node):
+    return getattr(node.target, "__name__", node.target)
+
+
 def on_every_node(change):
     class Changing(torch.fx.Interpreter):
         def run_node(self, node):
@@ -33,14 +37,14 @@ wider_dtype = on_outputs(lambda out: out.double())
 copies_outputs = on_outputs(lambda out: out.clone())
 detaches_outputs = on_outputs(lambda out: out.detach())
 wrong_add_and_sin = on_every_node(
-    lambda node, out, _: out + 1 if node.name.startswith(("add", "sin")) else out
+    lambda node, out, _: out + 1 if operator_of(node).startswith(("add", "sin")) else out
 )
 wrong_mul = on_every_node(lambda node, out, _: out * 2 if node.name.startswith("mul") else out)
 wrong_mul_and_addcmul = on_every_node(
     lambda node, out, _: out * 2 if node.name.startswith(("mul", "addcmul")) else out
 )
 wrong_in_compiled_autograd = on_every_node(
-    lambda node, out, _: [2 * t for t in out] if "SinBackward" in node.name else out
+    lambda node, out, _: [2 * t for t in out] if "sin_backward" in node.name else out
 )
 doubles_outputs = on_outputs(lambda out: 2 * out)
 doubles_gradients = on_outputs(lambda out: 2 * out - out.detach())
