@@ -29,8 +29,8 @@ void add_numbers(Table& op) {
   number("python_floor").spelled("math.floor({})").imports("math");
   number("python_ceil").spelled("math.ceil({})").imports("math");
   number("python_sqrt").spelled("math.sqrt({})").imports("math");
-  number("check_ge").spelled("torch._check({0} >= {1}) or {0}");
-  number("check_le").spelled("torch._check({0} <= {1}) or {0}");
+  number("check_ge").spelled("torch._check({0} >= {1})");
+  number("check_le").spelled("torch._check({0} <= {1})");
 }
 
 void add_open_sizes(Table& op) {

@@ -188,9 +188,8 @@ Expression expression(const Statement& statement, const Scope& scope) {
                         operand(statement.arguments.at(1), scope)),
             true};
   }
-  return {
-      call(statement, scope) + (statement.element ? fmt::format("[{}]", *statement.element) : ""),
-      op.symbol.find(" or ") != std::string::npos};
+  return {call(statement, scope) +
+          (statement.element ? fmt::format("[{}]", *statement.element) : "")};
 }
 
 }  // namespace torchrift::python

@@ -103,7 +103,24 @@ class BodyWriter {
     }
   }
 
+  /// A check gives the number that it was passed, which Python's does not return.
+  void write_check(const Statement& statement) {
+    write_waiting();
+    lines_.push_back(expression(statement, scope_).text);
+    const Argument& checked = statement.arguments.at(0);
+    const auto* id = checked.as<ValueId>();
+    if (id != nullptr && program_.find_definition(*id) != nullptr) {
+      scope_[statement.result] = scope_.at(*id);
+    } else {
+      define(statement.result, {literal(checked, scope_)}, true);
+    }
+  }
+
   void write(const Statement& statement) {
+    if (statement.op->name.starts_with("check_")) {
+      write_check(statement);
+      return;
+    }
     take(operands_of(statement));
     if (!statement.writes()) {
       define(statement.result, expression(statement, scope_), has_effects(statement));

@@ -53,9 +53,6 @@ class LanguageSubject : public Subject {
            !failure.message.ends_with("is not defined");
   }
 
-  /// Its Python is the same there.
-  [[nodiscard]] SubjectPtr on_cuda(Rng&) const override { return subject_of(program_); }
-
   [[nodiscard]] SubjectPtr mutated(Rng& rng) const override {
     return subject_if(mutate(program_, rng));
   }

@@ -43,7 +43,8 @@ def test_a_fault_becomes_one_small_finding(campaign):
     torchrift, summary = campaign
     assert summary["cases"] == 150
     assert 120 < summary["by_route"]["aot"] <= 150
-    assert summary["compiled"] == summary["judged"] == summary["by_route"]["aot"]
+    assert summary["compiled"] == summary["by_route"]["aot"]
+    assert summary["judged"] == summary["compiled"] + summary["by_route"].get("eager", 0)
     assert (summary["invalid"], summary["pending"], summary["disputed"]) == (0, 0, 0)
     assert summary["findings"] == len(torchrift.json("list"))
     finding = wrong_clone(torchrift)

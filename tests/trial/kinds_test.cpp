@@ -62,6 +62,15 @@ TEST(Kinds, AnItemThatIsKeptFromTheFirstCallShowsAfterARefill) {
   EXPECT_EQ(verdict.evidence.step, 2U);
 }
 
+TEST(Kinds, ACheckIsALineOfItsOwn) {
+  const Program program = valid("v0: int64[] = full(2) v1: float32[4] = arange()",
+                                "v2: bool = item(v0) v3: bool = check_ge(v2, 1) v4: bool = "
+                                "slice_rows(v1, 0, v3, none) return(v4)");
+  const Verdict verdict = expect_only_the_fault_shows(program, "off_by_one");
+  EXPECT_THAT(reproducer_for(program, route_named("aot"), verdict),
+              HasSubstr("a = x.item()\n    torch._check(a >= 1)\n    return y[0:a]"));
+}
+
 TEST(Kinds, AFailedCheckOfASizeIsExcusedOnlyWhereThatSizeIsOne) {
   const auto selecting = [](const std::string& mask) {
     return with_option(valid("v0: float32[3] = arange() v1: bool[3] = values(" + mask + ")",
