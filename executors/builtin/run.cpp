@@ -299,6 +299,9 @@ bool writes_to_an_input(const Program& program) {
     }
   }).play();
   return std::ranges::any_of(program.body, [&](const Statement& statement) {
+    if (statement.op->has(Hazard::RunningStatistics))
+      return std::ranges::any_of(operands_of(statement),
+                                 [&](ValueId id) { return given.contains(id); });
     return statement.writes() && given.contains(statement.destination());
   });
 }

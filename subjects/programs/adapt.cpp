@@ -124,6 +124,9 @@ Adapted adapt(const Program& program, const Terms& terms) {
   const auto is_beyond = [&](const Dress& dress) {
     // Such a dress takes a derivative.
     if (dress.is_for_target && !terms.keeps_autograd) return true;
+    // Its author would have to supply the translation.
+    if (terms.demands.contains(Demand::Onnx) && dress.top.find("custom_op") != std::string::npos)
+      return true;
     return dress.reach > terms.reach &&
            !(dress.is_exported && terms.demands.contains(Demand::Export));
   };

@@ -130,6 +130,21 @@ TEST(Kinds, OnlyCompiledAutogradGivesTheBackwardPassToTheBackend) {
   EXPECT_EQ(verdict.symptom.kind, Kind::Gradient);
 }
 
+TEST(Kinds, OnnxGetsNothingThatItCannotExpress) {
+  const Route& onnx = route_named("onnx");
+  const Program normalizes =
+      valid("v0: float32[2, 2] = arange() v1: float32[2] = arange() v2: float32[2] = full(1.0)",
+            "v3: bool = batch_norm(v0, none, none, v1, v2, true, 0.5, 0.5, false) return(v3)");
+  EXPECT_EQ(Passage(normalizes, onnx).adapted.reason, "ONNX does not write to its inputs");
+  const Program custom = dressed(R"(
+    regions { r0: function()  r1: custom_op() }
+    inputs { v0: float32[4] = arange() }
+    function { v1: float32[4] = mul(v0, v0) in r1 return(v1) }
+    scenario { call() })");
+  EXPECT_THAT(to_text(Passage(custom, route_named("export")).program()), HasSubstr("custom_op"));
+  EXPECT_THAT(to_text(Passage(custom, onnx).program()), ::testing::Not(HasSubstr("custom_op")));
+}
+
 TEST(Kinds, AWrongImaginaryPartShows) {
   const Program program =
       valid("v0: complex64[4] = normal(1)",

@@ -18,6 +18,7 @@ LIBRARIES = ("torch", "pyro")
 # The compiler stack wraps what went wrong in these.
 WRAPPERS = {
     "BackendCompilerFailed",
+    "ConversionError",
     "InductorError",
     "InternalTorchDynamoError",
     "LoweringException",
