@@ -68,7 +68,7 @@ TEST(Kinds, ACheckIsALineOfItsOwn) {
                                 "slice_rows(v1, 0, v3, none) return(v4)");
   const Verdict verdict = expect_only_the_fault_shows(program, "off_by_one");
   EXPECT_THAT(reproducer_for(program, route_named("aot"), verdict),
-              HasSubstr("a = x.item()\n    torch._check(a >= 1)\n    return y[0:a]"));
+              HasSubstr("a = x.item()\n    torch._check(a >= 1)\n    return y[a:"));
 }
 
 TEST(Kinds, AFailedCheckOfASizeIsExcusedOnlyWhereThatSizeIsOne) {
