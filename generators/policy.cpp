@@ -140,11 +140,9 @@ Input Policy::input(Rng& rng, const Type& type) const {
               : draw_edge_value(rng, type.dtype, allows_non_finite)));
   } else if (count <= 100 && rng.chance(weights::data::kArange)) {
     input.fill = Fill::Arange;
-  } else if (is_complex(type.dtype)) {
-    input.fill = Fill::Normal;
-    input.arguments = {seed};
-  } else if (is_float(type.dtype) &&
-             !(prefers_whole_numbers_ && rng.chance(weights::data::kWholeNumbersIfPreferred))) {
+  } else if (is_complex(type.dtype) ||
+             (is_float(type.dtype) &&
+              !(prefers_whole_numbers_ && rng.chance(weights::data::kWholeNumbersIfPreferred)))) {
     input.fill = Fill::Normal;
     input.arguments = {seed};
   } else {

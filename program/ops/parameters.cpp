@@ -139,7 +139,7 @@ Parameter own_shape() {
 
 Parameter truth() { return one_of({false, true}); }
 
-Parameter fixed(Argument literal) { return one_of(List(1, std::move(literal))); }
+Parameter fixed(const Argument& literal) { return one_of(List(1, literal)); }
 
 Parameter list_of(const std::vector<Parameter>& items) {
   return drawn([=](Draft& draft) {

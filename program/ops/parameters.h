@@ -50,7 +50,7 @@ Parameter position();
 Parameter counted(const Parameter& integer);
 Parameter own_shape();
 Parameter truth();
-Parameter fixed(Argument literal);
+Parameter fixed(const Argument& literal);
 Parameter list_of(const std::vector<Parameter>& items);
 
 /// Either of two parameters, the first with this chance.

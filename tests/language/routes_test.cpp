@@ -15,8 +15,8 @@ using language::LanguageExamination;
 using ::testing::Contains;
 using ::testing::HasSubstr;
 
-const std::string kList = R"(["list literal", 0])";
-const std::string kPop = R"(["keep", ["v"], ["list.pop", 0, ["xs"]]])";
+constexpr const char* kList = R"(["list literal", 0])";
+constexpr const char* kPop = R"(["keep", ["v"], ["list.pop", 0, ["xs"]]])";
 
 /// Dynamo, inside the wrapper of this name in interpreters.py.
 Route faulty(const std::string& wrapper) {
@@ -77,13 +77,15 @@ TEST(PythonTrial, AStandInThatBehavesAlikeIsNoDifference) {
 
 TEST(PythonTrial, AFrameThatDynamoSkipsIsNotTried) {
   const std::string xs = variable("xs", "argument", kList);
-  LanguageExamination traced(shared_worker(), python_program(xs, kPop + R"(, ["graph break"])"));
+  LanguageExamination traced(shared_worker(),
+                             python_program(xs, std::string(kPop) + R"(, ["graph break"])"));
   EXPECT_TRUE(traced.on(route_named("dynamo")).passed());
   EXPECT_EQ(traced.tracing().traced, 2);
   EXPECT_THAT(traced.tracing().passing, Contains("python list.pop"));
 
   LanguageExamination skipped(
-      shared_worker(), python_program(xs, kPop + R"(, ["for", 0, ["block", ["graph break"]]])"));
+      shared_worker(),
+      python_program(xs, std::string(kPop) + R"(, ["for", 0, ["block", ["graph break"]]])"));
   EXPECT_TRUE(skipped.on(route_named("dynamo")).skipped());
   EXPECT_EQ(skipped.tracing().reached, 3);
   EXPECT_EQ(skipped.tracing().traced, 0);

@@ -22,11 +22,11 @@ def test_a_campaign_on_an_old_pytorch_blames_it_for_nothing_that_it_lacks(torchr
         assert symptom["kind"] != "exception" or is_in_the_library, symptom
 
 
-WRONG_RUNTIME = """import onnxruntime
-real = onnxruntime.InferenceSession.run
-def run(*arguments, **named):
-    return [out + (out.dtype.kind == "f") if out.ndim else out for out in real(*arguments, **named)]
-onnxruntime.InferenceSession.run = run
+WRONG_RUNTIME = """import torch.onnx
+real = torch.onnx.ONNXProgram.__call__
+def call(*arguments):
+    return [out + 1 if out.is_floating_point() else out for out in real(*arguments)]
+torch.onnx.ONNXProgram.__call__ = call
 """
 
 
