@@ -78,6 +78,13 @@ void show_case(SQLite::Database& database, const Finding& finding, int64_t case_
 
 void Store::join_finding(int64_t case_id, const std::string& finding_id) {
   auto transaction = begin(database_);
+  // A case that has waited must not move the finding's news back to a campaign that is over.
+  query(database_, R"sql(
+    UPDATE cases SET campaign_id = (
+      SELECT max(campaign_id) FROM cases WHERE id = ?1 OR finding_id = ?2 AND state = 'reduced')
+    WHERE id = ?1 AND state = 'pending')sql",
+        case_id, finding_id)
+      .exec();
   link(case_id, finding_id, "duplicate");
   // A duplicate keeps its program; what it showed is the finding's, and tensors are large.
   query(database_,

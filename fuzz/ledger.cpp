@@ -99,7 +99,7 @@ std::vector<Avoided> Ledger::recurring_causes() const {
   std::vector<Avoided> causes;
   for (const Finding& finding : findings_) {
     if (finding.count >= kCasesOfARecurringCause)
-      causes.push_back({finding.essentials, finding.symptom.stage, finding.stages});
+      causes.push_back({finding.essentials, finding.symptom.stage, finding.stages, finding.count});
   }
   return causes;
 }

@@ -25,7 +25,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, id, family, symptom, detail, original, 
                                    is_split)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedPair, eager, other, float64)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Essentials, operators, traits, extent)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Avoided, essentials, stage, stages)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Avoided, essentials, stage, stages, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, id, signature, title, family, symptom, essentials,
                                    detail, reduced, reproducer, step, expression, stages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Costs, cheap, codegen, triage)

@@ -15,6 +15,7 @@ struct Avoided {
   std::string stage;
   /// As in `Finding`.
   std::vector<std::pair<std::string, std::string>> stages;
+  int64_t cases = 0;
 };
 
 /// The program without what lies inside the extents of the causes that the route shows, so that

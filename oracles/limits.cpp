@@ -86,7 +86,7 @@ constexpr auto kLimits = std::to_array<Limit>({
     {MarkedSizes, "ConstraintViolationError", "", "a marked size is constrained"},
     {CudaGraphs, "", "output of CUDAGraphs that has been overwritten",
      "CUDA graphs reuse their outputs"},
-    {UsersCode, "UncapturedHigherOrderOpError", "", kDeclined},
+    {Anything, "UncapturedHigherOrderOpError", "", kDeclined},
     {UsersCode, "FailOnRecompileLimitHit", "", "Dynamo's limit on recompiling is reached"},
     {UsersCode, "", "does not currently support double backward",
      "double backward is not supported"},
@@ -110,6 +110,7 @@ constexpr auto kLimits = std::to_array<Limit>({
     {FxOfDistributions, "", "in symbolic_trace", kNeedsValues},
 
     {TorchScript, "", "Could not export Python function call", "TorchScript cannot save Python"},
+    {TorchScript, "", "Tracing a list of arbitrary type", "tracing takes no list of scalars"},
     {TorchScript, "", "did not have observable data dependence",
      "tracing returns no bare constant"},
     {TorchScript, "", "Cannot insert a Tensor that requires grad as a constant",

@@ -51,6 +51,9 @@ class Inquiry {
   TriageResult run(SubjectPtr program) {
     worker_.replace_child();
     if (join_known(program)) return result_;
+    if (may_disguise_a_known(*program)) {
+      if (SubjectPtr plainer = undisguised(*program)) return run(std::move(plainer));
+    }
     program = beyond_known(std::move(program));
     if (!shows_symptom(program)) return unconfirmed("it does not repeat in a new fork");
     result_.lines_before = count_nonblank_lines(result_.finding.reproducer);
@@ -113,6 +116,16 @@ class Inquiry {
   [[nodiscard]] bool spoils_a_stand_in(const Finding& known) const {
     return known.symptom.kind == Kind::Value && is_alike(symptom_, known.symptom) &&
            !known.essentials.extent.own.empty() && known.essentials.traits.empty();
+  }
+
+  /// Reducing such a program would take long, and only lead to the disguise.
+  [[nodiscard]] bool may_disguise_a_known(const Subject& program) const {
+    const SubjectPtr plainer =
+        symptom_.kind == Kind::Value ? program.undisguised(symptom_.kind) : nullptr;
+    return plainer && std::ranges::any_of(known_, [&](const Finding& known) {
+             return spoils_a_stand_in(known) && has_all(all_parts_of(*plainer), known.essentials) &&
+                    plainer->lies_in(known.essentials);
+           });
   }
 
   /// Reduction must not lead a case into a known finding that it does not need, as it would by

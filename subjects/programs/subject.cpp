@@ -79,13 +79,14 @@ std::optional<Program> up_to_the_last_operands(Program program) {
   return builtin::validated(std::move(program), builtin::RefusedStep::Cut);
 }
 
-/// An optimizer or a transform is Python that does plain arithmetic, and a fault of that would show
-/// in each of them.
+/// An optimizer, a transform or a compiled backward pass is Python that does plain arithmetic, and
+/// a fault of that would show in each of them.
 std::optional<Program> arithmetic_within(const Program& program) {
-  const bool has_own_code =
-      is_for_target(program) || std::ranges::any_of(dresses_of(program), [](const Dress* dress) {
-        return dress->is_transform || dress->slot == Slot::Statement;
-      });
+  const bool has_own_code = is_for_target(program) ||
+                            program.options.contains("compiled_autograd") ||
+                            std::ranges::any_of(dresses_of(program), [](const Dress* dress) {
+                              return dress->is_transform || dress->slot == Slot::Statement;
+                            });
   if (!has_own_code || program.body.empty()) return std::nullopt;
   return builtin::validated(parse_program(fmt::format(
       R"(family tensor inputs {{ v0: {}[2] = arange() }} function {{
@@ -200,11 +201,14 @@ class ProgramSubject : public Subject {
   }
 
   /// A wrong forward pass that its data hides, as zeros hide a factor, shows only in a gradient. A
-  /// wrong divisor or index shows as the error of the statement that takes it.
+  /// wrong divisor or index shows as the error of the statement that takes it, and a wrong count
+  /// as its shape.
   [[nodiscard]] SubjectPtr undisguised(Kind kind) const override {
-    if (kind == Kind::Value || kind == Kind::Mutation)
+    if (kind == Kind::Value || kind == Kind::Mutation ||
+        (kind == Kind::Gradient && program_.options.contains("compiled_autograd")))
       return subject_if(arithmetic_within(program_));
-    if (kind == Kind::Exception) return subject_if(up_to_the_last_operands(program_));
+    if (kind == Kind::Exception || (kind == Kind::Shape && reads_data(program_)))
+      return subject_if(up_to_the_last_operands(program_));
     if (kind != Kind::Gradient) return nullptr;
     Program other = program_;
     int64_t seed = 0;

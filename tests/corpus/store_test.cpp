@@ -61,6 +61,19 @@ TEST_F(StoreTest, KeepsOneFindingACauseWithItsCount) {
   EXPECT_EQ(SQLite::Database(path).execAndGet("PRAGMA journal_mode").getString(), "wal");
 }
 
+TEST_F(StoreTest, ACaseThatHasWaitedDoesNotTakeTheNewsFromTheCampaignThatFoundItsCause) {
+  Store store = open();
+  const int64_t monday = store.begin_campaign("fuzz", store.target_id({}), {});
+  const int64_t waiting = store.add_case(monday, {}, std::nullopt);
+  const int64_t tuesday = store.begin_campaign("fuzz", store.target_id({}), {});
+  store.add_finding(store.add_case(tuesday, {}, std::nullopt), {.id = "abc"}, {}, tuesday);
+  store.join_finding(waiting, "abc");
+  const auto [finding, is_news] = store.findings_of(tuesday).at(0);
+  EXPECT_EQ(finding.status, "new");
+  EXPECT_TRUE(is_news);
+  EXPECT_EQ(finding.count, 2);
+}
+
 TEST_F(StoreTest, KeepsTraitsByKeyWhetherItKnowsThemOrNot) {
   const Finding finding{.id = "abc",
                         .essentials = {{"add"}, {Trait::from_key("a later trait"), Trait::Write}}};

@@ -38,5 +38,12 @@ TEST(Steering, AvoidsMostOfTheExtentAndNothingElse) {
   EXPECT_EQ(kept("float32", "aot", {{{"neg"}, {Trait::Autograd}}, "aot"}), 100);
 }
 
+TEST(Steering, KeepsACauseWithManyCasesInFewerPrograms) {
+  const Avoided young{.essentials = {{"neg"}}, .stage = "aot", .cases = 3};
+  Avoided old = young;
+  old.cases = 100;
+  EXPECT_LT(2 * kept("float32", "aot", old), kept("float32", "aot", young));
+}
+
 }  // namespace
 }  // namespace torchrift::test

@@ -54,6 +54,14 @@ TEST(Triage, FilesAnErrorThatAWrongValueLeadsToAsThatValue) {
   EXPECT_THAT(finding.title, HasSubstr("for mul"));
 }
 
+TEST(Triage, FilesAShapeThatAWrongValueLeadsToAsThatValue) {
+  const Case item = case_on(
+      "wrong_mul", valid("v0: int64[2] = arange() v1: float32[2] = arange()",
+                         "v2: bool = mul(v0, 1) v3: bool = repeat_each(v1, v2) return(v3)"));
+  ASSERT_EQ(item.symptom.kind, Kind::Shape);
+  EXPECT_THAT(triage(shared_worker(), item, {}).finding.title, HasSubstr("Wrong result for mul"));
+}
+
 TEST(Triage, DoesNotBlameATransformForWrongArithmetic) {
   const Program program = dressed(R"(
     regions { r0: function()  r1: jvp() }
@@ -63,6 +71,9 @@ TEST(Triage, DoesNotBlameATransformForWrongArithmetic) {
   const Finding finding =
       triage(shared_worker(), case_on("wrong_add_and_sin", program), {}).finding;
   EXPECT_EQ(finding.title, "Wrong result for add");
+  const TriageResult again = triage(shared_worker(), case_on("wrong_add_and_sin", program),
+                                    {finding}, {.should_stop = [] { return true; }});
+  EXPECT_EQ(again.outcome, Outcome::Duplicate);
 }
 
 TEST(Triage, AKnownFaultOfAStandInTakesItsOwnCasesAndNoOthers) {

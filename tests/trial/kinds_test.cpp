@@ -145,6 +145,15 @@ TEST(Kinds, OnnxGetsNothingThatItCannotExpress) {
   EXPECT_THAT(to_text(Passage(custom, onnx).program()), ::testing::Not(HasSubstr("custom_op")));
 }
 
+TEST(Kinds, AHigherOrderOperatorMayDeclineToReturnItsArgument) {
+  const Program program = dressed(R"(
+    regions { r0: function()  r1: compile_region() }
+    inputs { v0: float32[2] = arange() }
+    function { v1: float32[2] = sum_to_size(v0, [2]) in r1 return(v1) }
+    scenario { call() })");
+  EXPECT_EQ(on(route_named("dynamo"), program).result, Verdict::Result::Refused);
+}
+
 TEST(Kinds, AWrongImaginaryPartShows) {
   const Program program =
       valid("v0: complex64[4] = normal(1)",
