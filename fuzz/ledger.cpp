@@ -24,6 +24,16 @@ auto key_of(const Symptom& symptom) {
 }
 using SymptomKey = decltype(key_of({}));
 
+/// Lower is sooner. Where each query takes a C++ compiler, a wrong result is worth more than an
+/// error, and a route that builds whole packages would keep all others waiting.
+int cost_class_of(const Symptom& symptom) {
+  constexpr double kDearSeconds = 10;
+  const Route& route = route_named(symptom.stage);
+  if (!route.generates_code) return 0;
+  if (route.nominal_seconds >= kDearSeconds) return 3;
+  return is_silent(symptom.kind) ? 1 : 2;
+}
+
 }  // namespace
 
 Ledger::Ledger(Store& store, int64_t campaign_id, Summary& summary, Announce on_new_finding)
@@ -115,8 +125,16 @@ void Ledger::enqueue(const Case& item) {
 }
 
 const Finding* Ledger::finding_identified_by(const Symptom& symptom) const {
+  if (!identifies_cause(symptom)) return nullptr;
   const auto known = std::ranges::find(findings_, symptom, &Finding::symptom);
-  return identifies_cause(symptom) && known != findings_.end() ? &*known : nullptr;
+  if (known != findings_.end()) return &*known;
+  // The same error from the same place, on a route that this one builds on.
+  for (const std::string& stage : route_named(symptom.stage).builds_on) {
+    Symptom earlier = symptom;
+    earlier.stage = stage;
+    if (const Finding* finding = finding_identified_by(earlier)) return finding;
+  }
+  return nullptr;
 }
 
 std::optional<Case> Ledger::take() {
@@ -146,9 +164,8 @@ std::optional<Case> Ledger::take() {
     double suspect = 0;
     for (const std::string& name : entry.parts.operators)
       suspect = std::max(suspect, suspicion.at(name));
-    return std::tuple(seconds_by_family_[entry.item.family],
-                      route_named(symptom.stage).generates_code, entry.item.attempts / 2,
-                      looks_known, crowds_out_silent,
+    return std::tuple(seconds_by_family_[entry.item.family], cost_class_of(symptom),
+                      entry.item.attempts / 2, looks_known, crowds_out_silent,
                       std::ranges::count(findings_, symptom, &Finding::symptom),
                       -cases[key_of(symptom)], -suspect, entry.item.reduced.size());
   };

@@ -50,7 +50,8 @@ int64_t weight_of(const Input& input) {
 void add_statement(const Statement& statement, Complexity& total) {
   ++total.parts;
   if (!is_stand_in(statement)) total.particular_statements += statement.writes() ? 3 : 2;
-  if (statement.writes() || !statement.op->alias_of.empty()) ++total.particular_statements;
+  if (statement.writes() || plainer_relative(*statement.op) != nullptr)
+    ++total.particular_statements;
   total.operands += std::ssize(operands_of(statement)) + std::ssize(statement.keywords);
   total.literals += static_cast<double>(statement.element.value_or(0));
   for_each_leaf(statement, [&](const Argument& leaf) {

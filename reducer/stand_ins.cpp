@@ -30,13 +30,25 @@ bool is_arithmetic(const Statement& statement) {
 
 }  // namespace
 
+const Operator* plainer_relative(const Operator& op) {
+  if (!op.alias_of.empty()) return find_operator(op.alias_of);
+  const auto is_transform = [](const Operator& other) {
+    return other.name.starts_with("fft_") && other.category == Category::Matmul;
+  };
+  if (op.definitions.empty() && !is_transform(op)) return nullptr;
+  const Operator& first = *std::ranges::find_if(operators(), [&](const Operator& other) {
+    return op.definitions.empty() ? is_transform(other) : other.definitions == op.definitions;
+  });
+  return &first == &op ? nullptr : &first;
+}
+
 std::vector<Statement> stand_ins_for(const Statement& statement, const Program& program) {
   std::vector<ValueId> tensors = operands_of(statement);
   std::erase_if(tensors, [&](ValueId id) { return program.type_of(id).is_number; });
   const ValueId result = statement.result;
   std::vector<Statement> stand_ins;
-  if (!statement.op->alias_of.empty())
-    stand_ins.emplace_back(statement).op = find_operator(statement.op->alias_of);
+  if (const Operator* relative = plainer_relative(*statement.op))
+    stand_ins.emplace_back(statement).op = relative;
   if (std::ranges::any_of(program.inputs, holds_a_limit)) return stand_ins;
   if (statement.writes()) {
     const ValueId destination = statement.destination();

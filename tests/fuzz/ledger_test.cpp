@@ -50,6 +50,28 @@ TEST_F(LedgerTest, AKnownExceptionNeedsNoReduction) {
   EXPECT_EQ(announced, 1);
 }
 
+TEST_F(LedgerTest, AnErrorOfAnEarlierStageExplainsTheSameOneOfALater) {
+  Symptom raised{Kind::Exception, "aot", "KeyError", "torch/a.py:f", "no"};
+  Ledger ledger = open_ledger();
+  ledger.add(case_with(raised), std::nullopt);
+  ledger.settle(ledger.take().value().id, {.outcome = TriageResult::Outcome::Reduced,
+                                           .finding = {.id = "f1", .symptom = raised}});
+  raised.stage = "aoti";
+  ledger.add(case_with(raised), std::nullopt);
+  EXPECT_EQ(store.finding("f1").count, 2);
+  raised.stage = "dynamo";
+  ledger.add(case_with(raised), std::nullopt);
+  EXPECT_EQ(ledger.take().value().symptom.stage, "dynamo");
+}
+
+TEST_F(LedgerTest, InductorsWrongResultsComeBeforeItsErrorsAndPackages) {
+  const std::vector<Symptom> in_order{
+      {Kind::Value, "inductor"}, {Kind::Exception, "inductor"}, {Kind::Value, "aoti"}};
+  Ledger ledger = open_ledger();
+  for (const size_t index : {2, 2, 1, 1, 0}) ledger.add(case_with(in_order[index]), std::nullopt);
+  for (const Symptom& symptom : in_order) EXPECT_EQ(ledger.take().value().symptom, symptom);
+}
+
 TEST_F(LedgerTest, TheNextCampaignGoesOnWhereOneStopped) {
   Program smaller = sample_program();
   smaller.options = {};

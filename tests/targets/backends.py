@@ -43,6 +43,7 @@ wrong_mul = on_every_node(lambda node, out, _: out * 2 if node.name.startswith("
 wrong_mul_and_addcmul = on_every_node(
     lambda node, out, _: out * 2 if node.name.startswith(("mul", "addcmul")) else out
 )
+wrong_fft = on_every_node(lambda node, out, _: out * 2 if "fft" in operator_of(node) else out)
 wrong_in_compiled_autograd = on_every_node(
     lambda node, out, _: [2 * t for t in out] if "sin_backward" in node.name else out
 )

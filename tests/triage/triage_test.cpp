@@ -62,6 +62,16 @@ TEST(Triage, FilesAShapeThatAWrongValueLeadsToAsThatValue) {
   EXPECT_THAT(triage(shared_worker(), item, {}).finding.title, HasSubstr("Wrong result for mul"));
 }
 
+TEST(Triage, AFaultThatFourierTransformsShareIsOneFinding) {
+  const auto title = [](const std::string& call) {
+    const Program program =
+        valid("v0: float32[4, 4] = arange()", "v1: bool = " + call + " return(v1)");
+    return triage(shared_worker(), case_on("wrong_fft", program), {}).finding.title;
+  };
+  EXPECT_EQ(title("fft_ifft2(v0)"), "Wrong result for fft_fft");
+  EXPECT_EQ(title("fft_rfft(v0)"), "Wrong result for fft_fft");
+}
+
 TEST(Triage, DoesNotBlameATransformForWrongArithmetic) {
   const Program program = dressed(R"(
     regions { r0: function()  r1: jvp() }
