@@ -5,7 +5,9 @@
 #include "executors/builtin/fatal.h"
 #include "oracles/oracles.h"
 #include "oracles/scrub.h"
+#include "program/operator.h"
 #include "program/text.h"
+#include "reducer/stand_ins.h"
 #include "subjects/examination.h"
 #include "subjects/families.h"
 #include "support/text.h"
@@ -36,6 +38,19 @@ bool shows(const ScriptResult& script, const Symptom& symptom, const Failure& fa
   if (symptom.kind == Kind::Crash) return script.status->describe() == symptom.type;
   return !is_silent(symptom.kind) || mentions("\nAssertionError") ||
          mentions("\nTypeError: No comparison pair");
+}
+
+/// Reduction may lead such a program into the finding, since its operator shares that one's code.
+bool has_a_relative_of(const Subject& program, const Finding& finding) {
+  return std::ranges::any_of(program.parts(), [&](const Part& part) {
+    const auto& [kind, name] = part;
+    const Operator* op = kind == "operator" ? find_operator(name) : nullptr;
+    const Operator* relative = op != nullptr ? reducer::plainer_relative(*op) : nullptr;
+    return relative != nullptr &&
+           std::ranges::any_of(finding.essentials.operators, [&](const std::string& token) {
+             return token.substr(0, token.find('(')) == relative->name;
+           });
+  });
 }
 
 class Inquiry {
@@ -135,7 +150,8 @@ class Inquiry {
       const bool lies_beside =
           resembles(all_parts_of(*program), finding) &&
           !finding.essentials.extent.excluded(program->facets(finding.essentials)).empty();
-      if (!lies_beside && !spoils_a_stand_in(finding)) continue;
+      if (!lies_beside && (!spoils_a_stand_in(finding) || has_a_relative_of(*program, finding)))
+        continue;
       if (program->lies_in(finding.essentials)) {
         const SubjectPtr rest = program->without(finding.essentials);
         if (!rest || rest->lies_in(finding.essentials) || !shows_symptom(rest)) continue;

@@ -63,13 +63,14 @@ TEST(Triage, FilesAShapeThatAWrongValueLeadsToAsThatValue) {
 }
 
 TEST(Triage, AFaultThatFourierTransformsShareIsOneFinding) {
-  const auto title = [](const std::string& call) {
+  const auto finding = [](const std::string& call, const std::vector<Finding>& known) {
     const Program program =
         valid("v0: float32[4, 4] = arange()", "v1: bool = " + call + " return(v1)");
-    return triage(shared_worker(), case_on("wrong_fft", program), {}).finding.title;
+    return triage(shared_worker(), case_on("wrong_fft", program), known).finding;
   };
-  EXPECT_EQ(title("fft_ifft2(v0)"), "Wrong result for fft_fft");
-  EXPECT_EQ(title("fft_rfft(v0)"), "Wrong result for fft_fft");
+  const Finding first = finding("fft_ifft2(v0)", {});
+  EXPECT_EQ(first.title, "Wrong result for fft_fft");
+  EXPECT_EQ(finding("fft_rfft(v0)", {first}).id, first.id);
 }
 
 TEST(Triage, DoesNotBlameATransformForWrongArithmetic) {
