@@ -116,6 +116,14 @@ bool only_writes_arguments(const Program& program, size_t region) {
   });
 }
 
+/// Eager refuses such a view as what a custom operator writes to, since that returns nothing.
+bool conjugates_lazily(const Program& program) {
+  return std::ranges::any_of(program.body, [](const Statement& statement) {
+    return is_complex(statement.type.dtype) &&
+           (statement.op->name == "conj" || statement.op->name == "adjoint");
+  });
+}
+
 /// It is not passed, so an operator would not declare it.
 bool uses_a_global(const Program& program, size_t region) {
   return std::ranges::any_of(statements_in(program, region), [&](const Statement* statement) {
@@ -135,7 +143,8 @@ bool fits_region(const Program& program, size_t region) {
   if (dress.needs_no_autograd && has_autograd(program)) return false;
   if (mentions(dress.top, "custom_op") && uses_a_global(program, region)) return false;
   if (dress.needs_common_operators && !std::ranges::all_of(statements, is_common)) return false;
-  if (dress.writes_arguments) return only_writes_arguments(program, region);
+  if (dress.writes_arguments)
+    return only_writes_arguments(program, region) && !conjugates_lazily(program);
   if (dress.is_transform) return fits_transform(program, region);
   const size_t owner = owner_of(program, region);
   const bool has_self = dress_of(program, owner).slot == Slot::Module;

@@ -117,6 +117,19 @@ TEST(Fitting, NoStateIsReachedThroughTheDictOfACompiledWrapper) {
   }
 }
 
+TEST(Fitting, ACustomOperatorWritesToNoConjugateView) {
+  for (const auto& [dtype, is_kept] : {std::pair("float32", true), {"complex64", false}}) {
+    Program program = parse_program(fmt::format(R"(family alias
+      regions {{ r0: function() r1: mutating_op() }}
+      inputs {{ v0: {0}[2] = arange() }}
+      function {{ v1: {0}[2] = conj(v0) mul_(v1, 3) in r1 return() }}
+      scenario {{ call() }})",
+                                                dtype));
+    fit_dresses(program);
+    EXPECT_EQ(to_text(program).find("mutating_op") != std::string::npos, is_kept);
+  }
+}
+
 TEST(Edit, ListedValuesAreCroppedByPosition) {
   const Input input = parsed("v0: int64[2, 3] = values(1, 2, 3, 4, 5, 6)", "return()").inputs[0];
   EXPECT_TRUE(with_shape(input, {3, 2}).arguments == (List{1, 2, 4, 5, 4, 5}));

@@ -21,7 +21,7 @@ def faulty_backend(graph, _):
     return Faulty(graph).run
 
 
-def faulty_compile(function, backend="inductor", **options):
+def faulty_compile(function=None, backend="inductor", **options):
     return real_compile(
         function, backend=faulty_backend if backend == "aot_eager" else backend, **options
     )
