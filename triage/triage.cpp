@@ -22,6 +22,11 @@ using Outcome = TriageResult::Outcome;
 constexpr double kNominalScriptSeconds = 8;
 constexpr size_t kQuotedLength = 20;
 
+/// A wild access ends in any of these, by where memory happens to lie.
+bool may_be_a_memory_error(const std::string& death) {
+  return death == "SIGSEGV" || death == "SIGBUS" || death == "SIGABRT";
+}
+
 /// Whether the script failed for the case's reason, and not for some other.
 bool shows(const ScriptResult& script, const Symptom& symptom, const Failure& failure) {
   if (!script.status) return symptom.kind == Kind::Hang;
@@ -35,7 +40,11 @@ bool shows(const ScriptResult& script, const Symptom& symptom, const Failure& fa
     return mentions(symptom.type) ||
            (!message.empty() && mentions(message.substr(0, kQuotedLength)));
   }
-  if (symptom.kind == Kind::Crash) return script.status->describe() == symptom.type;
+  if (symptom.kind == Kind::Crash) {
+    const std::string death = script.status->describe();
+    return death == symptom.type ||
+           (may_be_a_memory_error(death) && may_be_a_memory_error(symptom.type));
+  }
   return !is_silent(symptom.kind) || mentions("\nAssertionError") ||
          mentions("\nTypeError: No comparison pair");
 }

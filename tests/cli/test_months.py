@@ -1,6 +1,7 @@
 """What must stay true on one database, night after night."""
 
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -111,7 +112,8 @@ def test_what_kills_the_built_in_executor_first_is_a_finding_too(torchrift):
     summary = torchrift.json(*arguments, "--cases", 60)
     (finding,) = torchrift.json("list")
     assert (finding["stage"], summary["restarts"]) == ("eager", 1)
-    assert finding["title"].startswith("Crash (SIGSEGV) for index_reduce")
+    # It is a wild access, which now and then ends in an abort.
+    assert re.match(r"Crash \(SIG(SEGV|ABRT)\) for index_reduce", finding["title"])
 
 
 def test_a_surge_of_invalid_programs_is_said(torchrift):

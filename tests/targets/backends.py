@@ -51,6 +51,9 @@ doubles_outputs = on_outputs(lambda out: 2 * out)
 doubles_gradients = on_outputs(lambda out: 2 * out - out.detach())
 
 segfaults = at_run_time(lambda: os.kill(os.getpid(), signal.SIGSEGV))
+segfaults_or_aborts = at_run_time(
+    lambda: os.kill(os.getpid(), signal.SIGABRT if "repro" in sys.argv[0] else signal.SIGSEGV)
+)
 hangs = at_run_time(lambda: time.sleep(3600))
 
 

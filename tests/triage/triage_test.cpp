@@ -137,6 +137,14 @@ TEST(Triage, DoesNotFileAFaultThatANewProcessLacks) {
   EXPECT_THAT(result.reason, HasSubstr("fresh process"));
 }
 
+TEST(Triage, FilesAMemoryErrorThatANewProcessDiesOfByAnotherSignal) {
+  const TriageResult result = triage(shared_worker(), case_on("segfaults_or_aborts"), {});
+  EXPECT_EQ(result.outcome, Outcome::Reduced) << result.reason;
+  EXPECT_EQ(result.finding.symptom.type, "SIGSEGV");
+  EXPECT_EQ(shared_worker().run_script(result.finding.reproducer).status.value().describe(),
+            "SIGABRT");
+}
+
 TEST(Triage, DoesNotTakeAProgramThatWasNotTriedForOneThatPasses) {
   // Without its sine there is nothing to compile, which says nothing of the cause.
   const Case item = case_on("off_by_one");
