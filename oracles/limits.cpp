@@ -98,6 +98,7 @@ constexpr auto kLimits = std::to_array<Limit>({
     {Fx, "", "(Proxy", kNeedsValues},
     {Fx, "", "not Proxy", kNeedsValues},
     {Fx, "", "type Proxy", kNeedsValues},
+    {Fx, "", "got Proxy", kNeedsValues},
     {Fx, "", ", Proxy", kNeedsValues},
     {Fx, "", "is not supported in symbolic tracing", kNeedsValues},
     {Fx, "", "trying to get value out of a tracing tensor", kNeedsValues},

@@ -31,7 +31,7 @@ inline constexpr auto kOptions = std::to_array<Option>({
     // one with gradients has `compiled_autograd`.
     {"capture_data", 0.02, "",
      "_dynamo.config.patch(capture_scalar_outputs=True, capture_dynamic_output_shape_ops=True)",
-     "torch._dynamo.config.capture_scalar_outputs"},
+     "torch._dynamo.config.capture_dynamic_output_shape_ops"},
     {"specialized_floats", 0.03, "", "_dynamo.config.patch(specialize_float=True)",
      "torch._dynamo.config.specialize_float"},
     {"static_recompiles", 0.02, "", "_dynamo.config.patch(automatic_dynamic_shapes=False)",

@@ -49,7 +49,7 @@ CAPABILITIES = (
     "torch._dynamo.mark_dynamic",
     "torch._dynamo.decorators.mark_unbacked",
     "torch._dynamo.compiled_autograd._enable",
-    "torch._dynamo.config.capture_scalar_outputs",
+    "torch._dynamo.config.capture_dynamic_output_shape_ops",
     "torch._dynamo.config.specialize_float",
     "torch._dynamo.config.automatic_dynamic_shapes",
     "torch._dynamo.config.nested_graph_breaks",

@@ -95,6 +95,13 @@ TEST(NumericPolicy, AMissingGradientStandsForZerosExceptToAnOptimizer) {
   EXPECT_EQ(judged({}, zero, {}).symptom.message, kZerosForNone);
 }
 
+TEST(Exceptions, OnlySymbolicTracingMayRefuseAProxyAsASize) {
+  const Failure failure{.type = "TypeError",
+                        .message = "ones(): type must be tuple of ints,but got Proxy"};
+  EXPECT_TRUE(declared_limit(failure, {Demand::Fx}));
+  EXPECT_FALSE(declared_limit(failure, {Demand::Export}));
+}
+
 TEST(Exceptions, OnlyADeclaredRefusalIsASkip) {
   const auto verdict = [](Failure failure) {
     return judged({}, {.outcome = Outcome::Raised, .failure = std::move(failure)}, {},
