@@ -1,0 +1,12 @@
+import collections
+
+import torch
+
+
+def f(x):
+    return x + 1, collections.Counter("aba") | {"a": 1}
+
+
+eager = type(f(torch.ones(2))[1]).__name__
+compiled = type(torch.compile(f, backend="eager")(torch.ones(2))[1]).__name__
+assert compiled == eager, f"{eager=}, {compiled=}"
