@@ -4,7 +4,6 @@
 
 #include "executors/builtin/fatal.h"
 #include "oracles/oracles.h"
-#include "oracles/scrub.h"
 #include "program/operator.h"
 #include "program/text.h"
 #include "reducer/stand_ins.h"
@@ -12,6 +11,7 @@
 #include "subjects/families.h"
 #include "support/text.h"
 #include "triage/cause.h"
+#include "triage/confirmation.h"
 #include "triage/extent.h"
 
 namespace torchrift {
@@ -20,34 +20,6 @@ namespace {
 using Outcome = TriageResult::Outcome;
 
 constexpr double kNominalScriptSeconds = 8;
-constexpr size_t kQuotedLength = 20;
-
-/// A wild access ends in any of these, by where memory happens to lie.
-bool may_be_a_memory_error(const std::string& death) {
-  return death == "SIGSEGV" || death == "SIGBUS" || death == "SIGABRT";
-}
-
-/// Whether the script failed for the case's reason, and not for some other.
-bool shows(const ScriptResult& script, const Symptom& symptom, const Failure& failure) {
-  if (!script.status) return symptom.kind == Kind::Hang;
-  if (script.status->succeeded()) return false;
-  const auto mentions = [&](const std::string& text) {
-    return script.output.find(text) != std::string::npos;
-  };
-  if (symptom.kind == Kind::Exception || (is_silent(symptom.kind) && !failure.type.empty())) {
-    // A wrapper may show the cause's message without its type.
-    const std::string message = headline(failure.message);
-    return mentions(symptom.type) ||
-           (!message.empty() && mentions(message.substr(0, kQuotedLength)));
-  }
-  if (symptom.kind == Kind::Crash) {
-    const std::string death = script.status->describe();
-    return death == symptom.type ||
-           (may_be_a_memory_error(death) && may_be_a_memory_error(symptom.type));
-  }
-  return !is_silent(symptom.kind) || mentions("\nAssertionError") ||
-         mentions("\nTypeError: No comparison pair");
-}
 
 /// Reduction may lead such a program into the finding, since its operator shares that one's code.
 bool has_a_relative_of(const Subject& program, const Finding& finding) {

@@ -86,7 +86,7 @@ Node plainest(const Hole& hole);
 Node with_choices(const Node& node, Choices choices);
 
 /// Declares the variables that it mentions and no others. Empty when a node stands where it may
-/// not, or the program could run for long.
+/// not, or the program could run for long or corrupt a value.
 std::optional<Program> validated(Program program);
 
 }  // namespace torchrift::language

@@ -75,6 +75,8 @@ inline constexpr Flags kBreaksGraph = 1 << 9;
 inline constexpr Flags kSince310 = 1 << 10;
 inline constexpr Flags kSince311 = 1 << 11;
 inline constexpr Flags kSince312 = 1 << 12;
+/// It writes past a subclass of `dict`. That corrupts an `OrderedDict`, so none may be in reach.
+inline constexpr Flags kBypassesOrder = 1 << 13;
 
 /// One construct. In its templates:
 ///

@@ -7,6 +7,7 @@
 #include "subjects/language/subject.h"
 #include "tests/helpers/workers.h"
 #include "tests/language/programs.h"
+#include "triage/confirmation.h"
 
 namespace torchrift::test {
 namespace {
@@ -47,6 +48,26 @@ void expect_caught(const language::Program& program, const std::string& wrapper,
   const SubjectPtr subject = language::subject_of(program);
   EXPECT_FALSE(passes(subject->reproducer(route, verdict))) << subject->reproducer(route, verdict);
   EXPECT_TRUE(passes(subject->reproducer(dynamo, verdict)));
+}
+
+TEST(PythonTrial, NoProgramWritesPastAnOrderedDict) {
+  const auto with_base = [](int base) {
+    const auto table = fmt::format(R"(["dict subclass", {}, 0, ["dict literal", 0]])", base);
+    return python_program(variable("d", "argument", table),
+                          R"(["unbound dict method", 3, ["d"], ["key", 0]])");
+  };
+  EXPECT_TRUE(
+      LanguageExamination(shared_worker(), with_base(0)).on(route_named("dynamo")).passed());
+  EXPECT_ANY_THROW(with_base(1));
+}
+
+TEST(PythonTrial, AReproducerInWhichEagerDoesNotRaiseConfirmsNothing) {
+  const auto program = python_program(variable("xs", "argument", kList), kPop);
+  const Verdict claimed = Verdict::fail({Kind::MissingException, "dynamo", "KeyError"}, {});
+  const ScriptResult script = shared_worker().run_script(
+      language::subject_of(program)->reproducer(route_named("dynamo"), claimed));
+  EXPECT_FALSE(script.status.value().succeeded());
+  EXPECT_FALSE(shows(script, claimed.symptom, {})) << script.output;
 }
 
 TEST(PythonTrial, SeesAllThatACallerCan) {

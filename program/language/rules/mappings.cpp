@@ -67,7 +67,8 @@ constexpr Rule kRules[] = {
     {Statement, "reinsertion of a key", "$&dict[`'a';'b'`] = $1.pop(`?'a';'b'`, 0)"},
     {Statement, "unbound dict method",
      "dict.`__setitem__($&dict, $key, $int);update($&dict, $dict);__init__($&dict, "
-     "c=$int);pop($&dict, $key, 0)`"},
+     "c=$int);pop($&dict, $key, 0)`",
+     kBypassesOrder},
     {Statement, "view of a changing dict",
      "view = $&dict.`keys;values;items`()\n`$1[$key] = $int;$1.pop($key, 0);$1.clear()`\n$=other = "
      "`list;len`(view)"},
