@@ -1,9 +1,11 @@
+import itertools
+
 import torch
 
 
 def f(x):
     it = iter(range(4))
-    v = map(lambda a, b: a + b, it, range(2))
+    v = itertools.starmap(lambda a, b: a + b, zip(it, range(2)))
     return x + 1, it, v
 
 
