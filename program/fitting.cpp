@@ -118,10 +118,12 @@ bool only_writes_arguments(const Program& program, size_t region) {
 
 /// Eager refuses such a view as what a custom operator writes to, since that returns nothing.
 bool conjugates_lazily(const Program& program) {
-  return std::ranges::any_of(program.body, [](const Statement& statement) {
+  const auto conjugates = [](const Statement& statement) {
     return is_complex(statement.type.dtype) &&
            (statement.op->name == "conj" || statement.op->name == "adjoint");
-  });
+  };
+  return std::ranges::any_of(program.setup, conjugates) ||
+         std::ranges::any_of(program.body, conjugates);
 }
 
 /// It is not passed, so an operator would not declare it.

@@ -25,12 +25,16 @@ bool substitute(const Node& original, Node& copy, const Node& wanted, Node& repl
   return false;
 }
 
-bool mentions_an_ordered_dict(const Spelling& spelling) {
+bool has_an_ordered_dict(const Program& program) {
   const auto mentions = [](const std::string& text) {
     return text.find("OrderedDict") != std::string::npos;
   };
-  return mentions(spelling.definitions) ||
-         std::ranges::any_of(spelling.pieces, mentions, &Spelling::Piece::text);
+  bool found = false;
+  visit(program, [&](const Node& node, const Site&) {
+    found |= mentions(node.spelling().definitions) ||
+             std::ranges::any_of(node.spelling().pieces, mentions, &Spelling::Piece::text);
+  });
+  return found;
 }
 
 void add_mentions(const Node& node, std::set<const Rule*>& mentioned) {
@@ -164,16 +168,12 @@ std::optional<Program> validated(Program program) {
   declare_mentioned(program);
   bool is_valid = program.changes.size() <= kMostChanges;
   size_t nodes = 0;
-  bool has_order = false;
-  bool bypasses_order = false;
   visit(program, [&](const Node& node, const Site& site) {
-    has_order |= mentions_an_ordered_dict(node.spelling());
-    bypasses_order |= node.rule->is(kBypassesOrder);
     is_valid &= site.takes(*node.rule) && site.repeats <= kMostRepeats && site.depth <= kDeepest &&
                 ++nodes <= kMostNodes;
     if (node.rule->is(kVariable)) is_valid &= is_in_reach(program, *node.rule, site);
+    if (node.rule->is(kBypassesOrder)) is_valid &= !has_an_ordered_dict(program);
   });
-  is_valid &= !(has_order && bypasses_order);
   return is_valid ? std::optional(std::move(program)) : std::nullopt;
 }
 

@@ -119,14 +119,17 @@ TEST(Fitting, NoStateIsReachedThroughTheDictOfACompiledWrapper) {
 
 TEST(Fitting, ACustomOperatorWritesToNoConjugateView) {
   for (const auto& [dtype, is_kept] : {std::pair("float32", true), {"complex64", false}}) {
-    Program program = parse_program(fmt::format(R"(family alias
-      regions {{ r0: function() r1: mutating_op() }}
-      inputs {{ v0: {0}[2] = arange() }}
-      function {{ v1: {0}[2] = conj(v0) mul_(v1, 3) in r1 return() }}
-      scenario {{ call() }})",
-                                                dtype));
-    fit_dresses(program);
-    EXPECT_EQ(to_text(program).find("mutating_op") != std::string::npos, is_kept);
+    const std::string view = fmt::format("v1: {}[2] = conj(v0)", dtype);
+    for (const std::string& start : {"function { " + view, "setup { " + view + " } function {"}) {
+      Program program = parse_program(fmt::format(R"(family alias
+        regions {{ r0: function() r1: mutating_op() }}
+        inputs {{ v0: {}[2] = arange() }}
+        {} mul_(v1, 3) in r1 return() }}
+        scenario {{ call() }})",
+                                                  dtype, start));
+      fit_dresses(program);
+      EXPECT_EQ(to_text(program).find("mutating_op") != std::string::npos, is_kept) << start;
+    }
   }
 }
 
