@@ -96,9 +96,10 @@ int doctor(const Options& options) {
   diagnoses.push_back({"torch", true,
                        fmt::format("{}; the built-in executor has {}", target.torch_version,
                                    builtin::libtorch_version())});
-  diagnoses.push_back(
-      {"compiler", !target.compiler.empty(),
-       target.compiler.empty() ? "Inductor needs g++ on the path, or CXX" : target.compiler});
+  // The GPU's name follows, after a semicolon.
+  const std::string compiler = target.compiler.substr(0, target.compiler.find("; "));
+  diagnoses.push_back({"compiler", !compiler.empty(),
+                       compiler.empty() ? "Inductor needs g++ on the path, or CXX" : compiler});
   if (options.campaign.uses_cuda) {
     // Without a driver or a GPU the worker would not have started.
     const std::string gpu = target.compiler.substr(target.compiler.rfind("; ") + 2);

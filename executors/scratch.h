@@ -18,6 +18,9 @@ class Scratch {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path compile_cache() const { return path_ / "inductor"; }
 
+  /// No other worker on this machine has the same, so it may choose among GPUs.
+  [[nodiscard]] int number() const { return std::stoi(path_.filename().string()); }
+
   [[nodiscard]] bool is_full() const;
   void clear() const;
   /// Forgets compiled graphs, which can hide or fake a fault. Kernels, keyed by source, stay.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "executors/interpreter.h"
@@ -36,6 +38,7 @@ Command Worker::python_command(const std::string& script) const {
 
 void Worker::start() {
   process_.reset();
+  plain_process_.reset();
   if (scratch_->is_full()) scratch_->clear();
   auto [channel, far_end] = Channel::open();
   Command command = python_command(runtime_folder());
@@ -50,7 +53,7 @@ void Worker::start() {
                           {"memory_bytes", options_.memory_bytes},
                           {"quick_compiler", quick_compiler()},
                           {"uses_cuda", options_.uses_cuda},
-                          {"job", options_.job},
+                          {"job", scratch_->number()},
                           {"forks", options_.forks}});
   if (hello.contains("error")) throw UserError(hello.at("error"));
   if (!hello.contains("torch_version")) fail_to_start(Channel::Status::Garbled);
@@ -75,7 +78,6 @@ bool Worker::has_module(const std::string& name) {
 }
 
 void Worker::warm_up(std::vector<std::string> modules) {
-  if (!options_.forks) return;
   ask({{"warm_up", modules}});
   warm_up_ = std::move(modules);
   wants_new_child_ = true;
@@ -127,9 +129,47 @@ ScriptResult Worker::run_script(const std::string& source) {
   scratch_->forget_graphs();
   Command command = python_command(folder.path() / "repro.py");
   command.log = folder.path() / "output";
+  // For one that checks its kernels.
+  if (source.find("torchrift_runtime") != std::string::npos) {
+    const char* own = std::getenv("PYTHONPATH");
+    std::string& path = command.environment.emplace("PYTHONPATH", own ? own : "").first->second;
+    path += (path.empty() ? "" : ":") + runtime_folder().string();
+  }
   const std::optional<ExitStatus> status =
       Process(command).wait(static_cast<double>(options_.seconds) + kStartSeconds / 4);
   return {status, read_tail(command.log, size_t{1} << 20)};
+}
+
+ScriptResult Worker::run_script_in_fork(const std::string& source) {
+  if (!options_.forks) return run_script(source);
+  if (!plain_process_) {
+    auto [channel, far_end] = Channel::open();
+    Command command = python_command(runtime_folder());
+    command.arguments.emplace_back("--plain");
+    command.channel = far_end.number();
+    plain_process_ = std::make_unique<Process>(command);
+    plain_channel_.emplace(std::move(channel));
+  }
+  const TemporaryFolder folder;
+  const std::string script = folder.path() / "repro.py";
+  const std::string log = folder.path() / "output";
+  write_file(script, source);
+  scratch_->forget_graphs();
+  const double seconds = static_cast<double>(options_.seconds) + kStartSeconds / 4;
+  plain_channel_->send({{"script", script}, {"log", log}, {"seconds", seconds}});
+  Json reply;
+  if (plain_channel_->receive(reply, seconds + kStartSeconds) != Channel::Status::Received) {
+    plain_process_.reset();
+    return run_script(source);
+  }
+  const int code = reply.at("code");
+  ScriptResult result{.output = read_tail(log, size_t{1} << 20)};
+  if (reply.at("has_ended")) result.status = ExitStatus{std::max(code, 0), std::max(-code, 0)};
+  return result;
+}
+
+std::vector<std::vector<std::vector<std::string>>> Worker::compiler_patterns() {
+  return ask({{"list_patterns", true}}).at("patterns");
 }
 
 bool Worker::is_quick_toolchain_refused() const {

@@ -27,8 +27,6 @@ struct WorkerOptions {
   int64_t cache_bytes = Scratch::kDefaultCapacity;
 
   bool uses_cuda = false;
-  /// Chooses among the GPUs.
-  int64_t job = 0;
   /// Otherwise each child is a new interpreter, as it always is with CUDA.
   bool forks = true;
 };
@@ -68,11 +66,15 @@ class Worker {
 
   /// Runs a script as a user would: in a new process, with PyTorch's default settings.
   ScriptResult run_script(const std::string& source);
+  /// The same in a fork of a process that has only imported PyTorch, which saves seconds.
+  ScriptResult run_script_in_fork(const std::string& source);
   /// Whether the quick toolchain has failed at the target's headers.
   [[nodiscard]] bool is_quick_toolchain_refused() const;
 
   /// The public ATen operators that the target's Inductor lowers or decomposes.
   std::vector<std::string> compiler_operators();
+  /// For each rewrite of the target's graph passes, the chains of operators that it looks for.
+  std::vector<std::vector<std::vector<std::string>>> compiler_patterns();
 
  private:
   void start();
@@ -87,6 +89,9 @@ class Worker {
   std::optional<Scratch> scratch_;
   std::optional<Channel> channel_;
   std::unique_ptr<Process> process_;
+  /// For `run_script_in_fork`, from its first use.
+  std::optional<Channel> plain_channel_;
+  std::unique_ptr<Process> plain_process_;
   std::vector<std::string> warm_up_;
   std::vector<uint32_t> features_;
   bool wants_new_child_ = false;

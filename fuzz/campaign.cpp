@@ -152,7 +152,8 @@ class Supervisor {
       hooks_.on_notice(describe(gap));
       for (const std::string& family : gap.families) families.erase(family);
     }
-    for (const std::string& route : ready.routes) summary_.by_route[route] = 0;
+    for (const std::string& route : ready.routes)
+      summary_.by_route[route] = summary_.operators_by_route[route] = 0;
     for (const std::string& notice : ready.notices) hooks_.on_notice(notice);
     take_over_cases(ready);
     // Only a campaign on every route can tell that a program adds nothing.
@@ -208,6 +209,8 @@ class Supervisor {
       if (route_named(route).compiles && !std::exchange(is_compiled, true)) ++summary_.compiled;
       for (const Part& part : examined.parts) ++parts_[{part, route}];
     }
+    for (const auto& [route, calls] : examined.operator_calls)
+      summary_.operators_by_route[route] += calls;
     ledger_->count(all_parts_of(*parse_subject(examined.entry.program)));
     if (examined.dispute) ledger_->add_dispute(*examined.dispute);
     if (examined.discrepancy) ledger_->add(*examined.discrepancy, examined.observed);

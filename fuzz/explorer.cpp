@@ -14,7 +14,6 @@ namespace {
 
 /// With this many seconds unspent, a program need not reach something new to be compiled.
 constexpr double kAmpleCredit = 10;
-constexpr int64_t kFirstTurn = 7;
 
 Case case_of(const Subject& program, const Verdict& verdict) {
   const std::string text = program.text();
@@ -67,8 +66,19 @@ class Forms {
     return forms_.at(key);
   }
 
+  /// The part of a failed form that fails alike by itself, which is cheaper to locate and to
+  /// reduce.
+  const Form& narrowed(const Form& whole, const Route& route) {
+    const Verdict& verdict = whole.examination->on(route);
+    const SubjectPtr part = whole.program.narrowed(verdict);
+    if (!part) return whole;
+    const Verdict& own =
+        part_.emplace(Form{part, *part, part->examination(worker_)}).examination->on(route);
+    return own.failed() && own.symptom == verdict.symptom ? *part_ : whole;
+  }
+
   [[nodiscard]] double nominal_seconds() const {
-    double total = 0;
+    double total = part_ ? part_->examination->nominal_seconds() : 0;
     for (const auto& [text, form] : forms_) total += form.examination->nominal_seconds();
     return total;
   }
@@ -98,6 +108,7 @@ class Forms {
   const Subject& drawn_;
   const std::vector<Avoided>& avoided_;
   std::map<std::string, Form> forms_;
+  std::optional<Form> part_;
 };
 
 bool shares_our_version(const Target& target) {
@@ -133,7 +144,7 @@ bool Explorer::is_new(const Family& family, const std::string& feature) const {
 }
 
 double Explorer::novelty(const Subject& program) const {
-  return reached_.novelty(hashed_features(program, depth_for(program)));
+  return reached_.rarity(hashed_features(program, depth_for(program))) / program.dearness();
 }
 
 void Explorer::collect_new_features(const Subject& program, Depth depth,
@@ -154,7 +165,7 @@ std::vector<const Route*> Explorer::due_routes(const Subject& program,
   // Not at once, so that a campaign starts with the routes that find most for their time.
   std::erase_if(routes, [&](const Route* route) {
     const int64_t period = period_of(route) / shortest;
-    return turns_[route]++ % period != kFirstTurn % period;
+    return turns_[route]++ % period != period / 2;
   });
   return routes;
 }
@@ -164,9 +175,14 @@ Examined Explorer::examine(const Subject& program) {
   Forms forms(worker_, program, avoided_);
   const auto clock = [&] { return is_counted_ ? forms.nominal_seconds() : now(); };
   const double started = clock();
-  const auto record = [&](const Forms::Form& form, const Route& route) {
+  // What else the program has was not judged, so it stays new.
+  const Subject* judged = &program;
+  const auto record = [&](const Forms::Form& whole, const Route& route) {
+    const Forms::Form& form = forms.narrowed(whole, route);
+    if (&form != &whole) judged = &form.program;
     const Route& first = form.examination->trial().locate(route);
     record_failure(report, form.program, *form.examination, first);
+    report.discrepancy->original = whole.program.text();
     if (first.name == kEagerStage) return;
     if (const std::optional<Pairing> pairing = form.program.restated(first)) {
       const std::unique_ptr<Examination> again = pairing->program->examination(worker_);
@@ -179,6 +195,8 @@ Examined Explorer::examine(const Subject& program) {
       const Forms::Form& form = forms.for_route(*route);
       const bool is_taken = !report.discrepancy && !is_implied(*route, program, *form.examination);
       const Verdict verdict = is_taken ? form.examination->on(*route) : Verdict::not_tried("");
+      if (verdict.failed() || verdict.passed())
+        report.operator_calls[route->name] = form.examination->operator_calls(*route);
       if (verdict.failed()) record(form, *route);
       // Its turns are too rare to lose one to a program that it declines.
       if (route->generates_code && verdict.skipped()) --turns_[route];
@@ -208,18 +226,18 @@ Examined Explorer::examine(const Subject& program) {
   if (!report.invalid.empty()) {
     // What an older target lacks would stay new for good, and be chosen for every program.
     for (const Depth depth : {Depth::Cheap, Depth::Codegen})
-      reached_.add(hashed_features(program, depth));
+      reached_.exhaust(hashed_features(program, depth));
     return report;
   }
 
   if (depth_for(program) == Depth::Codegen) {
     const double before = clock();
     take(codegen_);
-    collect_new_features(program, Depth::Codegen, report.entry.features);
+    collect_new_features(*judged, Depth::Codegen, report.entry.features);
     report.costs.codegen = clock() - before;
   }
   take(cheap_);
-  collect_new_features(program, Depth::Cheap, report.entry.features);
+  collect_new_features(*judged, Depth::Cheap, report.entry.features);
   report.costs.cheap = clock() - started - report.costs.codegen;
   credits_[program.family()] +=
       family_named(program.family()).codegen_appetite * report.costs.cheap - report.costs.codegen;

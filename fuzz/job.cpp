@@ -12,7 +12,9 @@
 #include "fuzz/health.h"
 #include "fuzz/messages.h"
 #include "fuzz/mix.h"
+#include "generators/habits.h"
 #include "program/text.h"
+#include "routes/capabilities.h"
 #include "subjects/families.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -52,7 +54,7 @@ class Job {
   Job(Channel& channel, Start start)
       : channel_(channel),
         start_(std::move(start)),
-        worker_(worker_options(start_.settings, start_.slot)),
+        worker_(worker_options(start_.settings)),
         selection_(select(start_.settings, worker_)),
         explorer_(worker_, reached_, selection_, start_.settings.is_counted()),
         mix_(selection_, start_.settings.uses_feedback
@@ -60,6 +62,11 @@ class Job {
                                           std::bind_front(&Explorer::is_new, &explorer_)}
                              : Mix::Guide{}) {
     warm_up(worker_, selection_);
+    const Target& target = worker_.target();
+    generators::learn_habits(
+        target.switches, worker_.compiler_patterns(),
+        !start_.settings.uses_cuda &&
+            std::ranges::none_of(kCheckingNeeds, std::bind_front(&Target::lacks, &target)));
     // A route that takes many seconds is checked only when its errors surge.
     for (const Route* route : selection_.routes) {
       const bool is_due = route->generates_code || start_.slot == 0;
@@ -119,13 +126,18 @@ class Job {
   int test(std::string_view text) {
     const uint64_t hash = stable_hash(text);
     if (!features_.contains(hash)) {
-      const SubjectPtr program = read_program(text);
+      SubjectPtr program = read_program(text);
       if (!program) {
         counters[0] = 1;  // libFuzzer starts from a newline, and needs that in its corpus
         return kKeep;
       }
       if (!program->needs().empty() && !worker_.has_module(program->needs())) return kReject;
+      // It is from the corpus of a campaign on the CPU.
+      if (Rng rng(hash); start_.settings.uses_cuda && program->needs() != "cuda")
+        program = program->on_cuda(rng);
+      if (!program) return kReject;
       Examined examined = explorer_.examine(*program);
+      examined.entry.program = text;
       if (!start_.settings.uses_feedback) examined.entry.features.clear();
       features_[hash] = examined.entry.features;
       mix_.learn(examined, origin_);
@@ -166,6 +178,8 @@ class Job {
   }
 
   Retested replay(const Finding& finding) {
+    if (start_.settings.uses_cuda && finding.essentials.has(Trait::option("cuda")))
+      return retest_program(worker_, finding);
     try {
       if (!replayer_) replayer_.emplace(replay_settings(start_.settings));
     } catch (const UserError& error) {
@@ -188,12 +202,16 @@ class Job {
       }
       replayer_.reset();
       if (!order->triage) return;
-      const double deadline = now() + order->seconds;
-      message = triage(
+      const double started = now();
+      const double deadline = started + order->seconds;
+      const TriageResult result = triage(
           worker_, *order->triage, order->known,
           {.should_stop = [&] { return order->seconds > 0 && now() > deadline; },
            .require_working = [&](const Route& route) { require_working(worker_, route); },
            .on_progress = [&](const std::string& reduced) { send(channel_, Progress{reduced}); }});
+      mix_.charge(order->triage->family,
+                  start_.settings.is_counted() ? result.nominal_seconds : now() - started);
+      message = result;
       worker_.take_features();
     }
     leave();

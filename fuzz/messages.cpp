@@ -41,7 +41,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, target, routes, left_out, notices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Refused, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tracing, drawn, reached, traced)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Examined, entry, invalid, results, discrepancy, observed,
-                                   dispute, costs, parts, tracing)
+                                   dispute, costs, parts, tracing, operator_calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, reduced)
 
 namespace {

@@ -73,6 +73,8 @@ struct Examined {
   std::set<Part> parts;
   /// Only its counts leave the job.
   Tracing tracing;
+  /// By route, where it has a verdict.
+  std::map<std::string, int64_t> operator_calls;
 };
 
 struct Progress {

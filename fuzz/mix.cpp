@@ -11,7 +11,10 @@ namespace torchrift {
 namespace {
 
 constexpr double kMemory = 0.97;
-constexpr double kWidestSwing = 3;
+constexpr double kWidestSwing = 2;
+/// Of each family, so that its first programs say little of its cost.
+constexpr double kAssumedPrograms = 10;
+constexpr double kAssumedSeconds = 3;
 constexpr double kGainOfANewSymptom = 100;
 constexpr double kLeastSeconds = 0.01;
 constexpr double kWantedShare = 0.9;
@@ -38,6 +41,8 @@ void Mix::Yield::add(double more_gain, const Costs& costs) {
 
 void Mix::learn(const Examined& examined, Origin origin) {
   obstacles_.learn(examined.tracing);
+  ++spent_[examined.entry.family].first;
+  charge(examined.entry.family, examined.costs.cheap + examined.costs.codegen + kLeastSeconds);
   // The root, since one new operator brings many lines at once.
   double gain = std::sqrt(static_cast<double>(examined.entry.features.size()));
   if (examined.discrepancy && std::ranges::count(symptoms_, examined.discrepancy->symptom) == 0) {
@@ -80,8 +85,11 @@ SubjectPtr Mix::best_of(const std::function<SubjectPtr()>& draw) const {
 
 SubjectPtr Mix::generate(Rng& rng) const {
   const Family& family = draw_family(rng);
-  if (wanted_.empty() || !rng.chance(kWantedShare))
-    return best_of([&] { return draw_program(family, rng); });
+  if (wanted_.empty() || !rng.chance(kWantedShare)) {
+    // Among candidates of all kinds, a fan would always be the newest.
+    const double kind = rng.unit();
+    return best_of([&] { return draw_program(family, kind, rng); });
+  }
   SubjectPtr program = family.generate(rng);
   const Part wanted = rng.pick(wanted_);
   for (int tries = 0; tries < kMostTries && !program->parts().contains(wanted); ++tries)
@@ -89,9 +97,9 @@ SubjectPtr Mix::generate(Rng& rng) const {
   return program;
 }
 
-SubjectPtr Mix::draw_program(const Family& family, Rng& rng) const {
+SubjectPtr Mix::draw_program(const Family& family, double kind, Rng& rng) const {
   if (!guide_.is_new || !family.generate_toward) return family.generate(rng);
-  return family.generate_toward(rng, std::bind_front(guide_.is_new, std::cref(family)));
+  return family.generate_toward(rng, std::bind_front(guide_.is_new, std::cref(family)), kind);
 }
 
 const Family& Mix::draw_family(Rng& rng) const {
@@ -100,6 +108,9 @@ const Family& Mix::draw_family(Rng& rng) const {
     total = {total.gain + yield.gain, total.seconds + yield.seconds};
   auto weights = families_;
   for (auto& [family, weight] : weights) {
+    const auto [programs, seconds] =
+        spent_.contains(family->name) ? spent_.at(family->name) : std::pair{0.0, 0.0};
+    weight *= (programs + kAssumedPrograms) / (seconds + kAssumedSeconds);
     const auto own = yields_.find(family->name);
     if (own == yields_.end() || total.gain == 0) continue;
     const double ratio = own->second.rate() / total.rate();

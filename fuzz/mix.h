@@ -13,8 +13,9 @@ namespace torchrift {
 
 enum class Origin : uint8_t { Generated, Mutated };
 
-/// Chooses where each program comes from: more often from a family, or from mutation, when that has
-/// lately reached new code or shown new symptoms for its time. Nothing is starved.
+/// Chooses where each program comes from. A family has its share of the time, and gets more, as
+/// does mutation, when it has lately reached new code or shown new symptoms for it. Nothing is
+/// starved.
 class Mix {
  public:
   /// What is known of the programs so far. Without it, each program is the first that is drawn.
@@ -26,6 +27,7 @@ class Mix {
   explicit Mix(const Selection& selection, Guide guide = {});
 
   void learn(const Examined& examined, Origin origin);
+  void charge(const std::string& family, double seconds) { spent_[family].second += seconds; }
   [[nodiscard]] double mutated_share() const;
   [[nodiscard]] SubjectPtr generate(Rng& rng) const;
   /// The most novel of a few draws, which cost a thousandth of a compile each. Null if all are.
@@ -34,7 +36,7 @@ class Mix {
  private:
   [[nodiscard]] SubjectPtr traceable(const std::function<SubjectPtr()>& draw) const;
   [[nodiscard]] const Family& draw_family(Rng& rng) const;
-  [[nodiscard]] SubjectPtr draw_program(const Family& family, Rng& rng) const;
+  [[nodiscard]] SubjectPtr draw_program(const Family& family, double kind, Rng& rng) const;
 
   /// Both fade with each program.
   struct Yield {
@@ -51,6 +53,8 @@ class Mix {
   /// The operators that kernels under test replace. Most new programs get one.
   std::vector<Part> wanted_;
   std::map<std::string, Yield> yields_;
+  /// By family, since the start: its programs, and their seconds with those of their triage.
+  std::map<std::string, std::pair<double, double>> spent_;
   Yield generated_;
   Yield mutated_;
   std::vector<Symptom> symptoms_;

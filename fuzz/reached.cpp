@@ -9,6 +9,7 @@ namespace {
 
 /// A run costs about as much as this many features more than it has.
 constexpr double kFixedCost = 10;
+constexpr uint8_t kCommon = 20;
 
 }  // namespace
 
@@ -16,9 +17,23 @@ std::vector<uint32_t> Reached::add(const std::vector<uint32_t>& features) {
   std::vector<uint32_t> found;
   for (const uint32_t feature : features) {
     if (!has(feature)) found.push_back(feature % kFeatureCount);
-    is_hit_[feature % kFeatureCount] = true;
+    uint8_t& hits = hits_[feature % kFeatureCount];
+    if (hits < kCommon) ++hits;
   }
   return found;
+}
+
+void Reached::exhaust(const std::vector<uint32_t>& features) {
+  for (const uint32_t feature : features) hits_[feature % kFeatureCount] = kCommon;
+}
+
+double Reached::rarity(const std::vector<uint32_t>& features) const {
+  double total = 0;
+  for (const uint32_t feature : features) {
+    const int hits = hits_[feature % kFeatureCount];
+    if (hits < kCommon) total += 1.0 / (1 + 2 * hits);
+  }
+  return total / (static_cast<double>(features.size()) + kFixedCost);
 }
 
 double Reached::novelty(const std::vector<uint32_t>& features) const {

@@ -10,17 +10,21 @@ namespace torchrift {
 /// libFuzzer tells 2^21 features apart, and takes eight for each counter.
 inline constexpr uint32_t kFeatureCount = 1U << 18;
 
-/// Which of libFuzzer's counters have been hit, by this job or by the corpus.
+/// How often each of libFuzzer's counters has been hit, by this job or by the corpus.
 class Reached {
  public:
   /// Returns those that are new, as counters.
   std::vector<uint32_t> add(const std::vector<uint32_t>& features);
-  [[nodiscard]] bool has(uint32_t feature) const { return is_hit_[feature % kFeatureCount]; }
+  /// Makes them as common as can be.
+  void exhaust(const std::vector<uint32_t>& features);
+  [[nodiscard]] bool has(uint32_t feature) const { return hits_[feature % kFeatureCount] > 0; }
   /// From 0 to 1: how many of a program's own features are new, for what it will cost to run.
   [[nodiscard]] double novelty(const std::vector<uint32_t>& features) const;
+  /// The same, where a rare feature counts a little too: most faults also need the right data.
+  [[nodiscard]] double rarity(const std::vector<uint32_t>& features) const;
 
  private:
-  std::vector<bool> is_hit_ = std::vector<bool>(kFeatureCount);
+  std::vector<uint8_t> hits_ = std::vector<uint8_t>(kFeatureCount);
 };
 
 /// What cheap routes have seen is still new to those that generate code.

@@ -72,13 +72,12 @@ std::string describe(const LeftOut& gap) {
   return fmt::format("the target has no {}; left out: {}", gap.module, join(names, ", "));
 }
 
-WorkerOptions worker_options(const CampaignSettings& settings, int64_t job) {
+WorkerOptions worker_options(const CampaignSettings& settings) {
   return {.python = settings.python,
           .seconds = settings.timeout_seconds,
           .memory_bytes = settings.memory_mib << 20,
           .cache_bytes = std::max(settings.cache_mib / settings.jobs, kLeastCacheMib) << 20,
-          .uses_cuda = settings.uses_cuda,
-          .job = job};
+          .uses_cuda = settings.uses_cuda};
 }
 
 ScriptSettings replay_settings(const CampaignSettings& settings) {
@@ -125,7 +124,7 @@ Selection select(const CampaignSettings& settings, Worker& worker) {
   for (const Family* family : present) {
     const auto is_taken = [&](const Route* route) { return family->sample()->takes(*route); };
     if (std::ranges::any_of(selection.routes, is_taken))
-      selection.families.emplace_back(family, family->weight);
+      selection.families.emplace_back(family, family->time_share);
   }
   if (selection.families.empty()) {
     throw UserError("nothing to run: " + (selection.left_out.empty()

@@ -28,7 +28,7 @@ struct Selection {
   std::vector<LeftOut> left_out;
 };
 
-WorkerOptions worker_options(const CampaignSettings& settings, int64_t job = 0);
+WorkerOptions worker_options(const CampaignSettings& settings);
 /// For the worker that runs stored reproducers.
 ScriptSettings replay_settings(const CampaignSettings& settings);
 

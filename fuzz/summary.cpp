@@ -32,6 +32,7 @@ Json json_of(const Summary& summary) {
           {"compiled", summary.compiled},
           {"by_family", summary.by_family},
           {"by_route", summary.by_route},
+          {"operators_by_route", summary.operators_by_route},
           {"skips", summary.skips},
           {"outcomes", summary.outcomes},
           {"statements", summary.statements},
@@ -81,6 +82,8 @@ void add_shard(Summary& summary, const Json& shard) {
                                     {"invalid_reasons", &summary.invalid_reasons}}) {
     for (const auto& [name, count] : shard.at(key).get<Counts>()) (*totals)[name] += count;
   }
+  for (const auto& [name, count] : shard.value("operators_by_route", Counts{}))
+    summary.operators_by_route[name] += count;
   for (const auto& [name, count] : shard.value("statements", Counts{}))
     summary.statements[name] += count;
   for (const auto& [family, routes] : shard.at("outcomes").get<decltype(summary.outcomes)>()) {

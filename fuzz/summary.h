@@ -30,6 +30,7 @@ struct Summary {
   int64_t compiled = 0;
   Counts by_family;
   Counts by_route;
+  Counts operators_by_route;
   Counts skips;
   /// By family and route: "pass", "fail", or the reason for a skip.
   std::map<std::string, std::map<std::string, Counts>> outcomes;

@@ -4,5 +4,6 @@ torchrift_library(generators
     numbers.cpp patterns.cpp scenario.cpp
     alias/alias.cpp fx/fx.cpp module/layers.cpp module/module.cpp tensor/tensor.cpp
   USES program executors)
+target_sources(generators PRIVATE habits.cpp)
 target_sources(generators PRIVATE flow/flows.cpp language/drawing.cpp language/programs.cpp
   pyro/models.cpp)

@@ -48,6 +48,7 @@ class Builder {
   [[nodiscard]] bool is_defined(ValueId id) const;
 
   [[nodiscard]] Rng& rng() const { return rng_; }
+  void compute_numbers() { policy_.computes_numbers = true; }
   [[nodiscard]] const Policy& policy() const { return policy_; }
   [[nodiscard]] const builtin::Machine& machine() const { return machine_; }
   [[nodiscard]] const Program& program() const { return program_; }
@@ -61,6 +62,12 @@ class Builder {
   int64_t most_elements = kMostElements;
   /// May be null.
   Interest interest;
+  /// From 0 to 1: which of its kinds of program the family begins.
+  double kind = 0;
+  /// It grows until it has so many statements.
+  int64_t length = 0;
+  /// Its scenario compiles near twins against one cache.
+  bool has_twins = false;
 
  private:
   bool runs(const Statement& statement);

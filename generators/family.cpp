@@ -25,12 +25,15 @@ const Family& family_named(const std::string& name) {
   throw UserError(fmt::format("unknown family '{}'; the families are {}", name, join(known, ", ")));
 }
 
-Program generate(const Family& family, Rng& rng, const Interest& interest) {
+Program generate(const Family& family, Rng& rng, const Interest& interest,
+                 std::optional<double> kind) {
   while (true) {
     Builder builder(rng, family.name);
     builder.interest = interest;
+    builder.kind = kind ? *kind : rng.unit();
+    builder.length = family.dress == nullptr ? rng.between(3, 9) : rng.between(2, 8);
     family.begin(builder);
-    const int64_t length = family.dress == nullptr ? rng.between(3, 12) : rng.between(2, 8);
+    const int64_t length = builder.length;
     for (int64_t tries = 3 * length; tries > 0 && std::ssize(builder.program().body) < length;
          --tries)
       family.grow(builder);

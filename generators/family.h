@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,8 +24,9 @@ struct Family {
   void (*grow)(Builder& builder);
   /// Dresses a valid program, and keeps it valid. Null for a family of plain functions.
   void (*dress)(Program& program, Rng& rng) = nullptr;
-  /// Its share of new programs.
+  /// As in subjects/families.h.
   double weight = 1;
+  double time_share = 1;
 };
 
 Family alias_family();
@@ -36,7 +38,9 @@ const std::vector<Family>& families();
 /// Throws UserError, listing the families, for an unknown name.
 const Family& family_named(const std::string& name);
 
-/// A valid program. The same state of `rng`, and the same interest, give the same one.
-Program generate(const Family& family, Rng& rng, const Interest& interest = nullptr);
+/// A valid program. The same state of `rng`, and the same interest, give the same one. For `kind`,
+/// see `Builder`; by default it is drawn.
+Program generate(const Family& family, Rng& rng, const Interest& interest = nullptr,
+                 std::optional<double> kind = std::nullopt);
 
 }  // namespace torchrift::generators

@@ -6,6 +6,7 @@
 #include "executors/builtin/run.h"
 #include "generators/dressing.h"
 #include "generators/family.h"
+#include "generators/habits.h"
 #include "generators/scenario.h"
 #include "program/edit.h"
 #include "program/fitting.h"
@@ -56,7 +57,8 @@ void add_extensions(Program& program, Rng& rng) {
 }
 
 /// With its dresses, options and scenario. Empty when it does not run.
-std::optional<Program> completed(Program program, bool has_gradients, Rng& rng) {
+std::optional<Program> completed(Program program, bool has_gradients, const Builder& builder) {
+  Rng& rng = builder.rng();
   if (const auto dress = family_named(program.family).dress) {
     std::optional<Program> valid = builtin::validated(std::move(program));
     if (!valid) return std::nullopt;
@@ -73,7 +75,12 @@ std::optional<Program> completed(Program program, bool has_gradients, Rng& rng) 
     program.options.emplace("capture_data");
   if (has_gradients && rng.chance(weights::programs::kCompilesAutograd))
     program.options.emplace("compiled_autograd");
-  draw_scenario(program, has_gradients, rng);
+  if (!habits().switches.empty() && rng.chance(weights::programs::kTurnsASwitch))
+    program.options.insert(rng.pick(habits().switches));
+  if (habits().checks_kernels && !program.options.contains("stock_toolchain") &&
+      rng.chance(weights::programs::kChecksKernels))
+    program.options.emplace("checked_kernels");
+  draw_scenario(program, has_gradients, builder.has_twins, rng);
   return builtin::validated(std::move(program), builtin::RefusedStep::Cut);
 }
 
@@ -89,12 +96,11 @@ std::optional<Program> finish(const Builder& builder) {
   if (std::ranges::any_of(draft.inputs, &Input::requires_grad)) {
     const bool has_gradients = std::ranges::any_of(
         draft.results, [&](ValueId id) { return builder.machine().requires_grad(id); });
-    if (std::optional<Program> program = completed(draft, has_gradients, builder.rng()))
-      return program;
+    if (std::optional<Program> program = completed(draft, has_gradients, builder)) return program;
     // Most often a write has spoiled what backward needs.
     for (Input& input : draft.inputs) input.requires_grad = false;
   }
-  return completed(std::move(draft), false, builder.rng());
+  return completed(std::move(draft), false, builder);
 }
 
 }  // namespace torchrift::generators

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "generators/habits.h"
 #include "program/ops/parameters.h"
 #include "program/weights.h"
 
@@ -128,9 +129,9 @@ void add_written_out_normalization(Builder& builder) {
   }
 }
 
-/// Each link takes the one before as its subject. The other arguments are drawn, so most chains
-/// miss what a pass looks for by a dimension, a constant or a dtype.
-void add_chain(Builder& builder) {
+Chain draw_chain(Rng& rng) {
+  if (!habits().rewrites.empty() && rng.chance(weights::patterns::kChainOfTheTarget))
+    return rng.pick(rng.pick(habits().rewrites));
   static const std::vector<std::vector<const char*>> kChains{
       {"mm", "add"},
       {"mm", "add", "relu"},
@@ -170,13 +171,23 @@ void add_chain(Builder& builder) {
       "view", "permute", "transpose",    "to",        "cat",    "split", "getitem",
       "flip", "roll",    "clamp",        "pad",       "repeat", "sum",   "amax",
       "pow",  "div",     "floor_divide", "remainder", "mul",    "where", "masked_fill"};
+  Chain chain;
+  for (const char* name : rng.chance(weights::patterns::kChainOverRepeat)
+                              ? rng.pick(kChains)
+                              : std::vector(2, rng.pick(kRepeated)))
+    chain.push_back(find_operator(name));
+  return chain;
+}
+
+/// Each link takes the one before as its subject. The other arguments are drawn, so most chains
+/// miss what a pass looks for by a dimension, a constant or a dtype.
+void add_chain(Builder& builder) {
+  constexpr size_t kLongestChain = 5;
   Rng& rng = builder.rng();
-  const std::vector<const char*> chain = rng.chance(weights::patterns::kChainOverRepeat)
-                                             ? rng.pick(kChains)
-                                             : std::vector(2, rng.pick(kRepeated));
+  Chain chain = draw_chain(rng);
+  chain.erase(chain.begin(), chain.end() - std::min<ptrdiff_t>(std::ssize(chain), kLongestChain));
   std::optional<ValueId> value;
-  for (const char* name : chain) {
-    const Operator* op = find_operator(name);
+  for (const Operator* op : chain) {
     if (rng.chance(weights::patterns::kLinkIsOther))
       op = draw_operator(rng, Form::Plain, op->category);
     value = builder.add_drawn(*op, Form::Plain, value);
@@ -213,7 +224,15 @@ void add_identity(Builder& builder, ValueId subject) {
     }
     write(name, {subject, other});
   } else if (choice < weights::identities::kUpToCastAndBack) {
-    write("to", {write("to", {subject, builder.policy().dtype(rng)}), type.dtype});
+    write("to", {write.drawn("to", subject), type.dtype});
+  } else if (choice < weights::identities::kUpToReshapeAndBack) {
+    write("reshape", {write.drawn(rng.pick({"view", "reshape"}), subject), type.shape});
+  } else if (choice < weights::identities::kUpToPermuteAndBack) {
+    const Shape order = rng.permutation(type.rank());
+    Shape inverse(order.size());
+    for (int64_t dim = 0; dim < type.rank(); ++dim) inverse[order[dim]] = dim;
+    // A pass may take any pair for an order and its inverse.
+    write("permute", {write("permute", {subject, order}), rng.pick({inverse, inverse, order})});
   } else if (choice < weights::identities::kUpToDoubleNegation) {
     write("neg", {write("neg", {subject})});
   } else if (choice < weights::identities::kUpToCatOfOne) {

@@ -8,7 +8,7 @@ namespace torchrift::generators {
 
 void add_pattern(Builder& builder);
 
-/// Something that equals the subject, in storage of its own.
+/// Something that equals the subject, or nearly.
 void add_identity(Builder& builder, ValueId subject);
 
 }  // namespace torchrift::generators

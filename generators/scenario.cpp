@@ -91,10 +91,16 @@ void add_restart(Program& program, bool has_gradients, Rng& rng) {
 
 }  // namespace
 
-void draw_scenario(Program& program, bool has_gradients, Rng& rng) {
+void draw_scenario(Program& program, bool has_gradients, bool has_twins, Rng& rng) {
   if (has_gradients) program.scenario.emplace_back(Backward{});
-  if (rng.chance(weights::scenarios::kRestarts)) {
-    add_restart(program, has_gradients, rng);
+  if (has_twins || rng.chance(weights::scenarios::kRestarts)) {
+    do {
+      add_restart(program, has_gradients, rng);
+    } while (has_twins && rng.chance(weights::scenarios::kRestartsAgain));
+    // A fork may wait forever for a pool of threads.
+    if (has_twins && !program.options.contains("threads") &&
+        rng.chance(weights::scenarios::kSecondProcess))
+      program.options.emplace("second_process");
     return;
   }
   const bool has_numbers =
@@ -109,6 +115,9 @@ void draw_scenario(Program& program, bool has_gradients, Rng& rng) {
     try_steps(program, std::holds_alternative<Call>(change) ? std::vector{change}
                                                             : std::vector<Step>{change, Call{}});
   }
+  if (!program.has_step(What::Data) && !is_module(program) &&
+      rng.chance(weights::scenarios::kOtherDataAtLast))
+    try_steps(program, {Change{What::Data}, Call{}});
 }
 
 }  // namespace torchrift::generators

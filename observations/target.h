@@ -17,6 +17,8 @@ struct Target {
   std::string pyro_version;
   /// Whether it has each of those in runtime/torchrift_runtime/target.py. The database keeps none.
   std::map<std::string, bool> capabilities;
+  /// Its compiler's settings that are on or off, with their defaults. The database keeps none.
+  std::map<std::string, bool> switches;
 
   /// What has not been probed counts as there.
   [[nodiscard]] bool lacks(const std::string& capability) const {

@@ -186,6 +186,7 @@ void from_json(const Json& json, Target& target) {
   target = {json.value("python", ""), json.at("python_version"),    json.at("torch_version"),
             json.at("compiler"),      json.at("has_line_coverage"), json.at("pyro_version")};
   if (json.contains("capabilities")) json.at("capabilities").get_to(target.capabilities);
+  if (json.contains("switches")) json.at("switches").get_to(target.switches);
 }
 
 void to_json(Json& json, const Symptom& symptom) {

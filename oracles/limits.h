@@ -21,6 +21,7 @@ enum class Demand : uint8_t {
   OpenSizes,
   OpenSizeOfOne,
   CudaGraphs,
+  Interpreter,
   Export,
   Onnx,
   Fx,

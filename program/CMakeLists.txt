@@ -1,7 +1,7 @@
 torchrift_library(program
   SOURCES
     dress.cpp edit.cpp fitting.cpp layout.cpp operator.cpp parse.cpp print.cpp program.cpp
-    hazard.cpp
+    hazard.cpp switches.cpp
     dresses/accesses.cpp dresses/blocks.cpp dresses/containers.cpp dresses/extensions.cpp
     dresses/functions.cpp
     dresses/modules.cpp dresses/protocols.cpp dresses/statements.cpp dresses/transforms.cpp

@@ -21,7 +21,15 @@ void for_each_use(Program& program, const Visit& visit) {
 /// With elements of the same range, so that indices stay valid.
 void refill(Input& input) {
   List& arguments = input.arguments;
-  if (input.fill == Fill::Integers || input.fill == Fill::Normal) {
+  // Whole numbers hide a truncation, and others hide a tie or a zero.
+  const bool takes_any_real = is_float(input.type.dtype) && input.fill != Fill::Values;
+  if (takes_any_real && input.fill == Fill::Normal) {
+    input.fill = Fill::Integers;
+    arguments = {arguments.at(0), -4, 5};
+  } else if (takes_any_real && input.fill != Fill::Full) {
+    arguments = {input.fill == Fill::Arange ? Argument(0) : arguments.at(0)};
+    input.fill = Fill::Normal;
+  } else if (input.fill == Fill::Integers || input.fill == Fill::Normal) {
     ++std::get<int64_t>(arguments.at(0).content);
   } else if (arguments.size() == 1) {
     arguments[0] = literal_for(input.type.dtype, arguments[0].number().value_or(0) / 2);

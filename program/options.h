@@ -47,7 +47,7 @@ inline constexpr auto kOptions = std::to_array<Option>({
      "torch._dynamo.eval_frame._get_or_add_example_inputs"},
     {"compiled_autograd", 0, "", "", "torch._dynamo.compiled_autograd._enable"},
     // Inductor.
-    {"cpp_wrapper", 0.015, R"("cpp_wrapper": True)"},
+    {"cpp_wrapper", 0.006, R"("cpp_wrapper": True)"},
     {"max_autotune", 0.005, R"("max_autotune": True)"},
     {"freezing", 0.06, R"("freezing": True)"},
     {"aggressive_fusion", 0.03, R"("aggressive_fusion": True)"},
@@ -70,8 +70,18 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"convolution_as_product", 0.02, R"("conv_1x1_as_mm": True)"},
     {"permute_fusion", 0.02, R"("permute_fusion": True)"},
     {"first_functionalization", 0.02, R"("enable_auto_functionalized_v2": False)"},
+    // Campaigns add this, since it needs the runtime: see its checked_kernels.py.
+    {"checked_kernels", 0},
+    // Inductor's Triton kernels.
+    {"block_pointers", 0.1, R"("triton.use_block_ptr": True)"},
+    {"tiles", 0.1, R"("triton.prefer_nd_tiling": True)"},
+    {"looped_reductions", 0.15, R"("triton.persistent_reductions": False)"},
+    {"cooperative_reductions", 0.05, R"("triton.force_cooperative_reductions": True)"},
+    {"wide_indices", 0.05},
     // Some faults are errors of one C++ compiler only.
-    {"stock_toolchain", 0.04},
+    {"stock_toolchain", 0.015},
+    // Another process fills the caches on disk. Only a program that restarts has it.
+    {"second_process", 0},
     // The GPU. `--device cuda` asks for these.
     {"cuda", 0},
     {"reduce_overhead", 0, R"("triton.cudagraphs": True)"},

@@ -8,6 +8,7 @@
 #include "program/dress.h"
 #include "program/operator.h"
 #include "program/options.h"
+#include "program/switches.h"
 #include "program/text.h"
 
 namespace torchrift {
@@ -115,7 +116,7 @@ class Parser {
     program.family = in_.word();
     while (in_.accept("option")) {
       const std::string_view option = in_.word();
-      if (std::ranges::count(kOptions, option, &Option::name) == 0)
+      if (std::ranges::count(kOptions, option, &Option::name) == 0 && !switch_in(option))
         in_.fail(fmt::format("unknown option '{}'", option));
       program.options.emplace(option);
     }

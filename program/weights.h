@@ -13,20 +13,25 @@ inline constexpr double kReturnsIntermediate = 0.12;
 inline constexpr double kWantsGradients = 0.25;
 inline constexpr double kAllowsNonFinite = 0.12;
 inline constexpr double kPrefersWholeNumbers = 0.6;
-inline constexpr double kComputesNumbers = 0.2;
+inline constexpr double kComputesNumbers = 0.1;
 inline constexpr double kCapturesData = 0.7;       ///< if it reads any
 inline constexpr double kCompilesAutograd = 0.04;  ///< if it has gradients
 inline constexpr double kHasExtremes = 0.1;
 inline constexpr double kWritesThroughOperator = 0.25;
 inline constexpr double kOverridden = 0.08;      ///< by a mode, a subclass or autograd
-inline constexpr double kUnderTransform = 0.35;  ///< such as `vmap`
+inline constexpr double kUnderTransform = 0.25;  ///< such as `vmap`
+inline constexpr double kChecksKernels = 0.8;
+inline constexpr double kTurnsASwitch = 0.15;  ///< of the target's own
 }  // namespace programs
 
 /// Each change before another call may cost another compile.
 namespace scenarios {
 inline constexpr double kChangeIfInvited = 0.75;  ///< by a dress, a number or `dynamic`
-inline constexpr double kChange = 0.2;
-inline constexpr double kRestarts = 0.1;
+inline constexpr double kChange = 0.12;
+inline constexpr double kOtherDataAtLast = 0.7;  ///< which costs no compile
+inline constexpr double kRestarts = 0.03;
+inline constexpr double kRestartsAgain = 0.5;
+inline constexpr double kSecondProcess = 0.25;
 inline constexpr double kTwinHasOtherConstant = 0.6;
 inline constexpr double kChangeDecay = 2.5;  ///< divides the chance after each change
 }  // namespace scenarios
@@ -131,9 +136,13 @@ inline constexpr double kJoinedOfOtherLength = 0.5;
 
 /// The family `tensor`.
 namespace tensors {
-inline constexpr double kFan = 0.4;
-inline constexpr double kLarge = 0.12;  ///< of those that are no fan
-inline constexpr double kPattern = 0.12;
+inline constexpr double kUpToFan = 0.27;
+inline constexpr double kUpToPatterns = 0.47;
+inline constexpr double kUpToLarge = 0.55;
+inline constexpr double kUpToTwins = 0.63;
+inline constexpr double kUpToNumbers = 0.75;  ///< the rest is a graph of any operators
+inline constexpr double kTwinsHoldAConstant = 0.4;
+inline constexpr double kPattern = 0.12;  ///< of the steps of any of them
 }  // namespace tensors
 
 /// Runs of operators that compilers rewrite.
@@ -144,6 +153,7 @@ inline constexpr double kActivationAfterLayers = 0.5;
 inline constexpr double kUnbindOverChunk = 0.3;
 inline constexpr double kPieceInOrder = 0.7;
 inline constexpr double kJoinedAlongSameDim = 0.7;
+inline constexpr double kChainOfTheTarget = 0.6;
 inline constexpr double kChainOverRepeat = 0.6;
 inline constexpr double kLinkIsOther = 0.1;
 inline constexpr double kSplitAgain = 0.5;
@@ -166,10 +176,12 @@ inline constexpr double kSoftmaxOverLastDim = 0.85;
 namespace identities {
 inline constexpr double kNeutralOfOwnDType = 0.5;
 inline constexpr double kNeutralAsTensor = 0.4;
-inline constexpr double kUpToNeutralOperand = 0.55;
-inline constexpr double kUpToCastAndBack = 0.7;
-inline constexpr double kUpToDoubleNegation = 0.8;
-inline constexpr double kUpToCatOfOne = 0.9;  ///< the rest is `repeat` by ones
+inline constexpr double kUpToNeutralOperand = 0.4;
+inline constexpr double kUpToCastAndBack = 0.62;
+inline constexpr double kUpToReshapeAndBack = 0.72;
+inline constexpr double kUpToPermuteAndBack = 0.82;
+inline constexpr double kUpToDoubleNegation = 0.88;
+inline constexpr double kUpToCatOfOne = 0.94;  ///< the rest is `repeat` by ones
 }  // namespace identities
 
 /// The family `alias`.

@@ -18,6 +18,9 @@ std::optional<Verdict> unmet_need(const Target& target, const Route& route, cons
   for (const std::string& need : terms.needs) {
     if (target.lacks(need)) return lacking(need);
   }
+  for (const std::string& name : terms.switches) {
+    if (!target.switches.contains(name)) return lacking("switch " + name);
+  }
   return std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,5 +21,9 @@ std::optional<Verdict> unmet_need(const Target& target, const Route& route, cons
 
 /// Not tried in place of a failure that only `kPrecisionCasts` could tell from a skipped rounding.
 Verdict unless_rounding_is_open(const Target& target, const Route& route, Verdict failure);
+
+/// What the option `checked_kernels` needs.
+inline constexpr std::array kCheckingNeeds{"numpy", "torch._C._dynamo.guards._empty_strided_cpu",
+                                           "torch._inductor.cpp_builder.run_compile_cmd"};
 
 }  // namespace torchrift

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "program/options.h"
+#include "program/switches.h"
 #include "routes/capabilities.h"
 #include "routes/routes.h"
 #include "routes/spelling.h"
@@ -16,6 +17,19 @@ namespace {
 
 using python::Compilation;
 using python::Harness;
+
+std::vector<Switch> switches_in(const std::set<std::string>& options, bool are_inductors) {
+  std::vector<Switch> chosen;
+  for (const std::string& option : options) {
+    const std::optional<Switch> turned = switch_in(option);
+    if (turned && (turned->owner == "inductor") == are_inductors) chosen.push_back(*turned);
+  }
+  return chosen;
+}
+
+std::string setting_of(const Switch& turned) {
+  return fmt::format(R"("{}": {})", turned.setting, turned.is_on ? "True" : "False");
+}
 
 Terms compile_terms(const std::set<std::string>& options) {
   Terms terms{.needs_a_graph = true};
@@ -40,14 +54,22 @@ Terms compile_terms(const std::set<std::string>& options) {
     if (!option.needs.empty() && options.contains(std::string(option.name)))
       terms.needs.emplace_back(option.needs);
   }
+  for (const Switch& turned : switches_in(options, false)) terms.switches.push_back(turned.name());
   if (options.contains("compile_method")) terms.needs.emplace_back("torch.nn.Module.compile");
   return terms;
 }
 
+/// An option of the route `triton`, which no program has.
+constexpr const char* kInterpreted = "interpreted";
+
 python::Lines chosen_settings(const std::set<std::string>& options) {
+  const bool is_interpreted = options.contains(kInterpreted);
   python::Lines chosen;
   for (const Option& option : kOptions) {
-    if (!option.settings.empty() && options.contains(std::string(option.name)))
+    const bool is_for_triton = option.settings.starts_with(R"("triton.)");
+    const bool applies = is_interpreted ? !option.settings.starts_with(R"("cpp)")
+                                        : !is_for_triton || options.contains("cuda");
+    if (applies && !option.settings.empty() && options.contains(std::string(option.name)))
       chosen.emplace_back(option.settings);
   }
   return chosen;
@@ -63,7 +85,11 @@ Compilation spell_call(const Harness& harness, const std::string& backend) {
   for (const char* flag : {"dynamic", "fullgraph"}) {
     if (harness.has(flag)) arguments.push_back(fmt::format("{}=True", flag));
   }
-  if (const std::string settings = inductor_settings(harness, chosen_settings(harness.options));
+  python::Lines chosen = chosen_settings(harness.options);
+  if (harness.has(kInterpreted)) chosen.emplace_back(R"("cpu_backend": "triton")");
+  for (const Switch& turned : switches_in(harness.options, true))
+    chosen.push_back(setting_of(turned));
+  if (const std::string settings = inductor_settings(harness, chosen);
       backend.empty() && !settings.empty())
     arguments.push_back("options=" + settings);
 
@@ -122,6 +148,12 @@ Compilation spell_compile(const Harness& harness, const std::string& backend) {
     if (option.context.starts_with("_functorch"))
       compilation.imports.emplace("torch._functorch.config");
   }
+  for (const Switch& turned : switches_in(harness.options, false)) {
+    compilation =
+        called_under(fmt::format("_{}.config.patch({{{}}})", turned.owner, setting_of(turned)),
+                     compilation, harness);
+    compilation.imports.insert(fmt::format("torch._{}.config", turned.owner));
+  }
   return compilation;
 }
 
@@ -139,6 +171,11 @@ Route compile_route(std::string name, const std::string& backend,
                 if (!is_inductor) return terms;
                 for (const std::string& setting : chosen_settings(options))
                   terms.needs.push_back(inductor_capability(setting));
+                for (const Switch& turned : switches_in(options, true))
+                  terms.switches.push_back(turned.name());
+                if (options.contains("checked_kernels"))
+                  terms.needs.insert(terms.needs.end(), kCheckingNeeds.begin(),
+                                     kCheckingNeeds.end());
                 // Generated code has one error for all that it checks.
                 terms.keeps_exception_types = false;
                 // Freezing makes constants of the weights, and works only without autograd.
@@ -150,9 +187,55 @@ Route compile_route(std::string name, const std::string& backend,
               [=](const Harness& harness) {
                 Compilation compilation = spell_compile(harness, backend);
                 compilation.imports.insert(imports.begin(), imports.end());
+                if (is_inductor && harness.has("checked_kernels")) {
+                  compilation.imports.emplace("torchrift_runtime.checked_kernels");
+                  compilation.lines.insert(compilation.lines.begin(),
+                                           "torchrift_runtime.checked_kernels.check_kernels()  # "
+                                           "`torchrift check` provides it");
+                }
                 return is_inductor && harness.has("freezing")
                            ? called_under("no_grad()", compilation, harness)
                            : compilation;
+              }};
+}
+
+Route triton_route() {
+  static constexpr std::string_view kChoiceOfDevice =
+      R"(# It was seen in Triton's interpreter, which `torchrift check` provides.
+device = "cuda" if torch.cuda.is_available() else "cpu"
+if device == "cuda":
+    torch.set_default_device(device)
+else:
+    from torchrift_runtime.interpreter import stand_in_for_a_gpu
+    stand_in_for_a_gpu({}))";
+  const auto own_options = [](std::set<std::string> options) {
+    // These build or time C++.
+    for (const char* name : {"checked_kernels", "freezing", "max_autotune"}) options.erase(name);
+    options.emplace(kInterpreted);
+    return options;
+  };
+  const Route inductor = compile_route("inductor", "");
+  return {.name = "triton",
+          .builds_on = {"inductor"},
+          .nominal_seconds = 0.4,
+          .needs = "triton",
+          .is_optional = true,
+          .generates_code = true,
+          .period = 2,
+          .includes = "aot",
+          .terms =
+              [=](const std::set<std::string>& options) {
+                Terms terms = inductor.terms(own_options(options));
+                terms.demands.insert(Demand::Interpreter);
+                return terms;
+              },
+          .spell =
+              [=](Harness harness) {
+                harness.options = own_options(harness.options);
+                Compilation compilation = inductor.spell(harness);
+                compilation.choice_of_device = fmt::format(
+                    kChoiceOfDevice, harness.has("wide_indices") ? "wide_indices=True" : "");
+                return compilation;
               }};
 }
 

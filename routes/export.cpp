@@ -69,7 +69,7 @@ Route aoti_route() {
           .nominal_seconds = 12,
           .needs = "torch._inductor.aoti_compile_and_package(program, inductor_configs=...)",
           .generates_code = true,
-          .period = 32,
+          .period = 150,
           .in_scripts = {.order = 8, .lowers_to = "export"},
           .terms =
               [](const std::set<std::string>& options) {

@@ -43,9 +43,9 @@ const std::vector<Route>& routes() {
     inductor.builds_on = {"aot"};
     inductor.includes = "aot";
     inductor.in_scripts = {.order = 6, .lowers_to = "aot", .backend = "inductor"};
-    std::vector<Route> all{dynamo,         aot,          inductor,     inference_route(),
-                           export_route(), aoti_route(), onnx_route(), fx_route(),
-                           jit_route(),    copy_route()};
+    std::vector<Route> all{
+        dynamo,       aot,          inductor,   triton_route(), inference_route(), export_route(),
+        aoti_route(), onnx_route(), fx_route(), jit_route(),    copy_route()};
     return with_pyro_routes(with_flow_routes(all));
   }();
   return kRoutes;

@@ -32,6 +32,8 @@ struct Terms {
   Demands demands;
   /// What its spelling uses that an older target may lack: see routes/capabilities.h.
   std::vector<std::string> needs;
+  /// The names of the target's own switches that it sets.
+  std::vector<std::string> switches;
 };
 
 /// One way to run a program, to be compared with eager.
@@ -92,6 +94,7 @@ const Route& route_named(const std::string& name);
 /// `torch.compile` with a backend, given in Python; empty for Inductor.
 Route compile_route(std::string name, const std::string& backend,
                     const std::set<std::string>& imports = {});
+Route triton_route();
 Route inference_route();
 Route export_route();
 Route aoti_route();

@@ -14,6 +14,10 @@ if sys.argv[1:] == ["--scripts"]:
     from torchrift_runtime.scripts.server import serve
 
     serve(descriptor=3)
+elif sys.argv[1:] == ["--plain"]:
+    from torchrift_runtime import plain
+
+    plain.serve(descriptor=3)
 else:
     from torchrift_runtime.modules import child, replay, server
 

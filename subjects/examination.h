@@ -26,6 +26,9 @@ class Examination : public Runnable {
   /// On the first route that it has taken.
   [[nodiscard]] virtual Tracing tracing() const { return {}; }
 
+  /// How many calls of operators its run on the route makes. 0 for an IR that does not count them.
+  virtual int64_t operator_calls(const Route&) { return 0; }
+
   Trial& trial() { return trial_; }
   const Verdict& on(const Route& route) { return trial_.examine(route).verdict; }
 

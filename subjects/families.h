@@ -17,16 +17,18 @@ struct Family {
   std::string name;
   /// The same state of `rng` gives the same program.
   std::function<SubjectPtr(Rng& rng)> generate;
-  /// The same, with a liking for new features. Null where programs are only screened whole.
-  std::function<SubjectPtr(Rng& rng, const IsNew& is_new)> generate_toward;
+  /// The same, with a liking for new features. Null where programs are only screened whole. Draws
+  /// with the same `kind`, from 0 to 1, give the same one of the family's kinds of program.
+  std::function<SubjectPtr(Rng& rng, const IsNew& is_new, double kind)> generate_toward;
   /// Throws ParseError.
   SubjectPtr (*parse)(std::string_view text);
   /// One that every route which takes it should get right. Workers warm up on it.
   std::function<SubjectPtr()> sample;
   /// A Python module that the target must have; empty for none.
   std::string needs;
-  /// Its share of new programs.
+  /// Its share of the scripts of `generate`, and of a campaign's time.
   double weight = 1;
+  double time_share = 1;
   /// The seconds that routes which generate code get for each second on the others. Most of
   /// Inductor's faults are in operators, and most faults of a model's Python show without it.
   double codegen_appetite = 0.2;

@@ -20,7 +20,9 @@ Json record_requests(const Pairing& pairing) {
     modules.push_back(module);
     return Observation{.compiled_graphs = 1};
   });
-  pairing.program->examination(recorder)->on(*pairing.route);
+  const auto examination = pairing.program->examination(recorder);
+  examination->eager();
+  examination->on(*pairing.route);
   return {
       {"program", pairing.program->text()}, {"route", pairing.route->name}, {"modules", modules}};
 }
@@ -34,9 +36,12 @@ Verdict judge_replies(const Json& record) {
     return replies.at(found - modules.begin());
   });
   try {
-    return parse_subject(record.at("program").get<std::string>())
-        ->examination(player)
-        ->on(route_named(record.at("route")));
+    const SubjectPtr program = parse_subject(record.at("program").get<std::string>());
+    const auto examination = program->examination(player);
+    const Observation& eager = examination->eager();
+    if (eager.outcome == Outcome::Raised && !program->may_raise(eager.failure))
+      return Verdict::not_tried("eager rejects it");
+    return examination->on(route_named(record.at("route")));
   } catch (const NotRecorded&) {
     return Verdict::not_tried("it takes another run to tell a fault from rounding");
   }

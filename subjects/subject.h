@@ -44,6 +44,9 @@ class Subject {
   /// What it exercises that line coverage cannot tell apart.
   [[nodiscard]] virtual std::vector<std::string> features() const = 0;
 
+  /// What a compile of it costs, against a plain one of its size.
+  [[nodiscard]] virtual double dearness() const { return 1; }
+
   /// What the dashboard counts as exercised.
   [[nodiscard]] virtual std::set<Part> parts() const {
     std::set<Part> all;
@@ -69,6 +72,8 @@ class Subject {
   /// is filed under that, so that it is one finding by whichever form it was met.
   [[nodiscard]] virtual std::optional<Pairing> restated(const Route&) const { return std::nullopt; }
 
+  /// Only the part that computes the value which differs. Null when that cannot be told.
+  [[nodiscard]] virtual SubjectPtr narrowed(const Verdict&) const { return nullptr; }
   [[nodiscard]] virtual reducer::Reduction<SubjectPtr> reduce(
       const reducer::Goal<SubjectPtr>& goal) const = 0;
   /// Of a reduced program, what its fault needs; of any other, all that it has. Both are sorted.

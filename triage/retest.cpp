@@ -4,7 +4,11 @@
 
 #include "oracles/limits.h"
 #include "oracles/scrub.h"
+#include "program/text.h"
+#include "subjects/examination.h"
+#include "subjects/families.h"
 #include "support/text.h"
+#include "triage/cause.h"
 
 namespace torchrift {
 namespace {
@@ -42,7 +46,8 @@ bool shows(const Observation& ending, const Symptom& symptom) {
 
 Retested retest(ScriptWorker& worker, const Finding& finding) {
   if (finding.essentials.has(Trait::option("cuda")))
-    return {.finding_id = finding.id, .reason = "it needs a GPU, and the sandbox has none"};
+    return {.finding_id = finding.id,
+            .reason = "it needs a GPU; a campaign with --device cuda replays it"};
   worker.keep_warm(finding.symptom.stage);
   const Observation ending = worker.run(finding.reproducer, {}).ending;
   if (ending.outcome == Outcome::Returned) return {finding.id, {{Sighting::Result::Gone}}};
@@ -56,6 +61,20 @@ Retested retest(ScriptWorker& worker, const Finding& finding) {
   if (failure.type == "ModuleNotFoundError" || declared_limit(failure))
     return {.finding_id = finding.id, .reason = detail};
   return {finding.id, {{Sighting::Result::Different, detail}}};
+}
+
+Retested retest_program(Worker& worker, const Finding& finding) {
+  SubjectPtr program;
+  try {
+    program = parse_subject(finding.reduced);
+  } catch (const ParseError& error) {
+    return {.finding_id = finding.id, .reason = error.what()};
+  }
+  const Verdict verdict = program->examination(worker)->on(route_named(finding.symptom.stage));
+  if (verdict.passed()) return {finding.id, {{Sighting::Result::Gone}}};
+  if (!verdict.failed()) return {.finding_id = finding.id, .reason = verdict.reason};
+  if (is_alike(verdict.symptom, finding.symptom)) return {finding.id, Sighting{}};
+  return {finding.id, {{Sighting::Result::Different, verdict.evidence.detail}}};
 }
 
 }  // namespace torchrift

@@ -5,6 +5,7 @@
 
 #include "corpus/records.h"
 #include "executors/script_worker.h"
+#include "executors/worker_client.h"
 
 namespace torchrift {
 
@@ -17,5 +18,8 @@ struct Retested {
 
 /// Runs a finding's reproducer, and says whether it still fails in the same way.
 Retested retest(ScriptWorker& worker, const Finding& finding);
+
+/// The same by its reduced program, which needs no sandbox: for a worker that has a GPU.
+Retested retest_program(Worker& worker, const Finding& finding);
 
 }  // namespace torchrift

@@ -19,7 +19,7 @@ namespace {
 
 using Outcome = TriageResult::Outcome;
 
-constexpr double kNominalScriptSeconds = 8;
+constexpr double kNominalScriptSeconds = 3;
 
 /// Reduction may lead such a program into the finding, since its operator shares that one's code.
 bool has_a_relative_of(const Subject& program, const Finding& finding) {
@@ -72,8 +72,12 @@ class Inquiry {
     if (SubjectPtr parts = in_plain_operators(*reduction.program)) return run(std::move(parts));
 
     result_.nominal_seconds += kNominalScriptSeconds;
-    if (!shows(worker_.run_script(result_.finding.reproducer), symptom_,
-               result_.observed.other.failure))
+    // A crash, a hang or a blow-up may depend on where memory lies.
+    const bool needs_a_new_process = !is_silent(symptom_.kind) && symptom_.kind < Kind::Exception;
+    const std::string& script = result_.finding.reproducer;
+    if (!shows(
+            needs_a_new_process ? worker_.run_script(script) : worker_.run_script_in_fork(script),
+            symptom_, result_.observed.other.failure))
       return unconfirmed("its reproducer does not fail alike in a fresh process");
     if (!is_silent(symptom_.kind)) hooks_.require_working(route_);
     try_other_stages(*reduction.program);

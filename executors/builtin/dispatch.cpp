@@ -2,6 +2,8 @@
 
 #include <ATen/TensorIndexing.h>
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/ops/tensor.h>
+#include <c10/core/DefaultDtype.h>
 
 #include <algorithm>
 #include <array>
@@ -152,6 +154,19 @@ c10::IValue stand_in(const Statement& statement, const Values& values) {
   return statement.op->runs_as == "detach" ? sum.detach() : sum;
 }
 
+/// `torch.tensor` of a flat list, which is Python's and no operator.
+c10::IValue listed(const Statement& statement, const Values& values) {
+  std::vector<double> numbers;
+  bool is_real = false;
+  for (const Argument& item : std::get<List>(statement.arguments.at(0).content)) {
+    const c10::IValue number = evaluate(item, values);
+    is_real |= number.isDouble();
+    numbers.push_back(number.toScalar().toDouble());
+  }
+  return at::tensor(numbers, c10::kDouble)
+      .to(is_real ? c10::get_default_dtype_as_scalartype() : c10::kLong);
+}
+
 c10::IValue subscript(const Statement& statement, const Values& values) {
   std::vector<at::indexing::TensorIndex> index;
   for (const Argument& item : std::get<List>(statement.arguments.at(1).content)) {
@@ -178,6 +193,7 @@ c10::IValue subscript(const Statement& statement, const Values& values) {
 c10::IValue dispatch(const Statement& statement, const Values& values) {
   if (statement.op->spelling == Spelling::Subscript) return subscript(statement, values);
   if (statement.op->is_for_target) return stand_in(statement, values);
+  if (statement.op->name == "tensor") return listed(statement, values);
   const std::string name = aten_name(*statement.op) + (statement.form == Form::InPlace ? "_" : "");
   for (const c10::OperatorHandle& overload : overloads_of(name)) {
     if (auto stack = bind(overload.schema(), statement, values)) {

@@ -42,6 +42,6 @@ void dress(Program& program, Rng& rng) {
 
 }  // namespace
 
-Family fx_family() { return {"fx", begin_model, grow, dress, 0.5}; }
+Family fx_family() { return {"fx", begin_model, grow, dress, 0.5, 0.25}; }
 
 }  // namespace torchrift::generators

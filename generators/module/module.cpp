@@ -155,6 +155,6 @@ void dress(Program& program, Rng& rng) {
 
 }  // namespace
 
-Family module_family() { return {"module", begin_model, grow, dress, 2}; }
+Family module_family() { return {"module", begin_model, grow, dress, 2, 1.8}; }
 
 }  // namespace torchrift::generators

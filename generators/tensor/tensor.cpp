@@ -12,7 +12,8 @@
 namespace torchrift::generators {
 namespace {
 
-constexpr int kFanWidth = 24;
+constexpr int kFanWidth = 16;
+constexpr size_t kInPatterns = 9;
 constexpr int64_t kMostInFan = 1 << 17;
 constexpr std::array kWantedInterest{3, 3, 2, 2, 2, 2, 2, 1, 1, 0};
 
@@ -82,12 +83,34 @@ void add_on_data(Builder& builder) {
   }
 }
 
+/// Each twin costs a compile, so the program is short.
+void add_twins(Builder& builder) {
+  Rng& rng = builder.rng();
+  builder.has_twins = true;
+  builder.length = rng.between(1, 3);
+  const ValueId argument = add_argument(builder);
+  if (!rng.chance(weights::tensors::kTwinsHoldAConstant)) return;
+  if (const auto constant = builder.add_drawn(*find_operator("tensor"), Form::Plain, argument)) {
+    builder.add({.op = find_operator(rng.pick({"add", "mul", "maximum"})),
+                 .arguments = {argument, *constant},
+                 .result = builder.new_id()});
+  }
+}
+
 void begin(Builder& builder) {
-  if (builder.rng().chance(weights::tensors::kFan)) {
+  namespace odds = weights::tensors;
+  if (builder.kind < odds::kUpToFan) {
     add_fan(builder);
-  } else if (builder.rng().chance(weights::tensors::kLarge)) {
+  } else if (builder.kind < odds::kUpToPatterns) {
+    add_argument(builder);
+    for (int tries = 0; tries < kFanWidth && builder.program().body.size() < kInPatterns; ++tries)
+      add_pattern(builder);
+  } else if (builder.kind < odds::kUpToLarge) {
     add_large(builder);
+  } else if (builder.kind < odds::kUpToTwins) {
+    add_twins(builder);
   } else {
+    if (builder.kind < odds::kUpToNumbers) builder.compute_numbers();
     add_argument(builder);
   }
 }
@@ -109,6 +132,6 @@ void grow(Builder& builder) {
 
 }  // namespace
 
-Family tensor_family() { return {"tensor", begin, grow, nullptr, 2}; }
+Family tensor_family() { return {"tensor", begin, grow, nullptr, 2, 4}; }
 
 }  // namespace torchrift::generators

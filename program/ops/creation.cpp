@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "program/ops/table.h"
 
 namespace torchrift::ops {
@@ -23,6 +25,15 @@ void add_creation(Table& op) {
   op("full").function().hazard(Hazard::Conversion).all_args(own_shape(), scalar(), dtype);
   op("new_ones").weight(0.3).args(own_shape(), dtype);
   op("ones").function().weight(0.3).all_args(own_shape(), dtype);
+  op("tensor").function().rank(1).all_args(drawn([](Draft& draft) {
+    const bool is_real = is_float(draft.type.dtype);
+    List values(std::clamp<int64_t>(draft.type.shape.back(), 1, 17));
+    for (Argument& value : values) {
+      const int64_t drawn = draft.rng.between(-4, 6);
+      value = is_real ? Argument(static_cast<double>(drawn) / 2) : Argument(drawn);
+    }
+    return values;
+  }));
   op("scalar_tensor").function().weight(0.3).all_args(one_of({0, 2, 0.5, -1.5}));
   for (const char* name : {"tril_indices", "triu_indices"})
     op(name).function().rank(1).weight(0.2).all_args(width, integer(0, 4), integer(-2, 2));

@@ -8,6 +8,7 @@
 #include "program/operator.h"
 #include "program/python/expressions.h"
 #include "program/python/function.h"
+#include "program/python/scenario.h"
 #include "program/python/state.h"
 #include "support/text.h"
 
@@ -41,6 +42,7 @@ class Writer {
   explicit Writer(const Program& program) : program_(program), words_(write_regions(program)) {}
 
   Definitions write() {
+    if (uses_a_second_process(program_)) result_.imports.emplace("os");
     for (const Dress* dress : dresses_of(program_)) {
       if (!dress->module.empty()) result_.imports.emplace(dress->module);
     }

@@ -48,6 +48,8 @@ struct Compilation {
   std::set<std::string> imports;
   /// The context in which a backward pass runs; empty for none.
   std::string around_backward;
+  /// Code at the top of the script that defines `device`, and makes it the default. Mostly empty.
+  std::string choice_of_device;
 };
 
 }  // namespace torchrift::python

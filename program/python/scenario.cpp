@@ -41,10 +41,24 @@ Lines backward_lines(Backward backward, size_t results) {
           "sum((t * k).sum() for t, k in zip(out, weights) if t.requires_grad).backward()"};
 }
 
+bool uses_a_second_process(const Program& program) {
+  return program.options.contains("second_process") && program.has_step(Change::What::Restart);
+}
+
 Lines step_lines(const Program& program, size_t last_step, const std::string& around_backward,
                  const std::function<void(size_t step, Lines& lines)>& after_step) {
   std::vector<Input> inputs = program.inputs;
   Lines lines;
+  if (uses_a_second_process(program)) {
+    Program first = program;
+    first.scenario.erase(std::ranges::find(first.scenario, Step(Change{Change::What::Restart})),
+                         first.scenario.end());
+    const Lines steps =
+        step_lines(first, first.scenario.size() - 1, around_backward, [](size_t, Lines&) {});
+    lines = {trim("if os.fork() == 0:  # another process fills the cache\n" +
+                  indented({trim("try:\n" + indented(steps)), "finally:\n    os._exit(0)"})),
+             "os.wait()"};
+  }
   for (size_t index = 0; index <= last_step; ++index) {
     const Step& step = program.scenario.at(index);
     apply_step(step, inputs);

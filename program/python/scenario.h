@@ -19,4 +19,7 @@ Lines backward_lines(Backward backward, size_t results);
 Lines step_lines(const Program& program, size_t last_step, const std::string& around_backward,
                  const std::function<void(size_t step, Lines& lines)>& after_step);
 
+/// Whether its steps up to the first restart also run in a fork, before all others.
+bool uses_a_second_process(const Program& program);
+
 }  // namespace torchrift::python

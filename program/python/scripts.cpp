@@ -69,13 +69,23 @@ std::string head(const Definitions& definitions, const Compilation& compilation,
 }
 
 /// Random inputs are drawn on the CPU, so that they are the same on every device.
-std::string on_its_device(const Program& program, const std::string& script) {
-  if (!program.options.contains("cuda")) return script;
+std::string on_its_device(const Program& program, const Compilation& compilation,
+                          const std::string& script) {
   static const Pattern kDraw(R"((generator=torch\.manual_seed\(\w+\))\))");
-  std::string moved = kDraw.replace_all(script, R"($1, device="cpu").cuda())");
-  return moved.insert(moved.find("\n\n") + 2,
-                      "torch.set_default_device(\"cuda\")\n"
-                      "torch.backends.cudnn.allow_tf32 = False\n\n");
+  static const Pattern kAutocast(R"(torch\.autocast\("cpu"\))");
+  const auto moved = [&](const std::string& to, const std::string& autocast,
+                         const std::string& choice) {
+    std::string text = kDraw.replace_all(script, R"($1, device="cpu"))" + to);
+    text = kAutocast.replace_all(text, fmt::format("torch.autocast({}, torch.bfloat16)", autocast));
+    return text.insert(text.find("\n\n") + 2, choice + "\n\n");
+  };
+  if (program.options.contains("cuda")) {
+    return "import os\n" + moved(".cuda()", R"("cuda")", R"(torch.set_default_device("cuda")
+torch.backends.cudnn.allow_tf32 = False
+os.environ["TORCHINDUCTOR_EMULATE_DIVISION_ROUNDING"] = "1")");
+  }
+  if (compilation.choice_of_device.empty()) return script;
+  return moved(".to(device)", "device", compilation.choice_of_device);
 }
 
 Lines concatenated(std::initializer_list<Lines> parts) {
@@ -243,13 +253,14 @@ std::string worker_module(const Program& program, const Compilation& compilation
   const Definitions definitions = definitions_of(program);
   const std::string choice =
       "fn = " + (compilation.expression.empty() ? callee_of(program) : compilation.expression);
-  return on_its_device(program, head(definitions, compilation) + "def main(observe):\n" +
-                                    indented(concatenated({definitions.globals,
-                                                           definitions.construction,
-                                                           input_lines(program, program.inputs),
-                                                           compilation.lines,
-                                                           {choice},
-                                                           steps})));
+  return on_its_device(program, compilation,
+                       head(definitions, compilation) + "def main(observe):\n" +
+                           indented(concatenated({definitions.globals,
+                                                  definitions.construction,
+                                                  input_lines(program, program.inputs),
+                                                  compilation.lines,
+                                                  {choice},
+                                                  steps})));
 }
 
 std::string reproducer(const Program& program, const Compilation& compilation, const Check& check) {
@@ -266,7 +277,7 @@ std::string reproducer(const Program& program, const Compilation& compilation, c
                     value.empty() ? "" : value.substr(std::string_view("out").size()));
     const std::string callee = callee_of(program);
     return on_its_device(
-        program,
+        program, compilation,
         top + paragraph(concatenated(
                   {definitions.construction, input_lines(program, program.inputs),
                    comparison(
@@ -292,7 +303,7 @@ std::string reproducer(const Program& program, const Compilation& compilation, c
   }
   const Runner runner = runner_for(program, definitions, compilation, steps);
   return on_its_device(
-      program,
+      program, compilation,
       top + runner.source + paragraph(comparison(runner.eager, {}, runner.compiled, check)));
 }
 
@@ -324,12 +335,12 @@ std::string self_checking_script(const Program& program, const Compilation& comp
   for (const std::string& limit : scrutiny.declared_limits) limits.push_back(quoted(limit) + ",");
   const Definitions definitions = definitions_of(program);
   const Runner runner = runner_for(program, definitions, compilation, steps);
-  return on_its_device(program, head(definitions, compilation, {"sys", "traceback"}) +
-                                    runner.source +
-                                    fill(kSelfCheck, {{"eager", runner.eager},
-                                                      {"compiled", runner.compiled},
-                                                      {"limits", join(limits, "\n")}}) +
-                                    "\n" + paragraph(comparisons));
+  return on_its_device(program, compilation,
+                       head(definitions, compilation, {"sys", "traceback"}) + runner.source +
+                           fill(kSelfCheck, {{"eager", runner.eager},
+                                             {"compiled", runner.compiled},
+                                             {"limits", join(limits, "\n")}}) +
+                           "\n" + paragraph(comparisons));
 }
 
 }  // namespace torchrift::python

@@ -15,6 +15,7 @@ from typing import Any
 
 import torch
 
+from . import habits
 from .frames import Message
 from .modules import coverage
 
@@ -42,6 +43,10 @@ _INDUCTOR_SETTINGS = (
     "permute_fusion",
     "realize_opcount_threshold",
     "triton.cudagraphs",
+    "triton.force_cooperative_reductions",
+    "triton.persistent_reductions",
+    "triton.prefer_nd_tiling",
+    "triton.use_block_ptr",
     "unroll_reductions_threshold",
 )
 # What routes/ spells that an older PyTorch may lack: a name, or a call that it must accept.
@@ -57,13 +62,15 @@ CAPABILITIES = (
     "torch._functorch.config.activation_memory_budget",
     "torch._functorch.config.view_replay_for_aliased_outputs",
     "torch._functorch.config.cse",
+    "torch._inductor.cpp_builder.run_compile_cmd",
+    "torch._C._dynamo.guards._empty_strided_cpu",
     "torch.nn.Module.compile",
     "torch.export.export(model, args, strict=...)",
     "torch.export.Dim.AUTO",
     "torch._inductor.aoti_compile_and_package(program, inductor_configs=...)",
     *(f"torch._inductor.config.{setting}" for setting in _INDUCTOR_SETTINGS),
 )
-PACKAGES = ("onnx and onnxscript and onnxruntime",)
+PACKAGES = ("numpy", "onnx and onnxscript and onnxruntime", "triton")
 
 
 def _probe(capability: str) -> bool:
@@ -115,6 +122,11 @@ def compile_in_one_thread() -> None:
     config.compile_threads = 1
 
 
+def divide_as_eager() -> None:
+    """Triton's own division is off by two ulps. This holds for the children started from now on."""
+    os.environ["TORCHINDUCTOR_EMULATE_DIVISION_ROUNDING"] = "1"
+
+
 def choose_gpu(job: int) -> None:
     """Jobs take the visible GPUs in turn. This holds for the children started from now on."""
     count = torch.cuda.device_count()
@@ -133,6 +145,7 @@ def describe(with_gpu: bool = False) -> Message:
         "compiler": f"{_compiler()}; {_gpu()}" if with_gpu else _compiler(),
         "has_line_coverage": coverage.has_line_coverage,
         "capabilities": capabilities(),
+        "switches": habits.switches(),
     }
 
 

@@ -133,7 +133,8 @@ Family family() {
   return {.name = "flow",
           .generate = [](Rng& rng) { return subject_of(generate(rng)); },
           .parse = [](std::string_view text) { return subject_of(parse_flow(text)); },
-          .sample = [] { return subject_of(parse_flow(kSampleFlow)); }};
+          .sample = [] { return subject_of(parse_flow(kSampleFlow)); },
+          .time_share = 0.6};
 }
 
 SubjectPtr subject_of(Flow flow) { return std::make_shared<FlowSubject>(std::move(flow)); }

@@ -153,6 +153,7 @@ Family family() {
           .generate = [](Rng& rng) { return subject_of(generate(rng)); },
           .parse = [](std::string_view text) { return subject_of(parse_program(text)); },
           .sample = [] { return subject_of(parse_program(kSampleProgram)); },
+          .time_share = 2.3,
           .codegen_appetite = kCodegenAppetite};
 }
 

@@ -28,6 +28,23 @@ bool may_squeeze_an_open_size(const Passage& passage) {
          });
 }
 
+std::string reason_against_cuda(const Passage& passage, const Observation& eager) {
+  if (passage.terms.demands.contains(Demand::Interpreter)) return "a GPU needs no interpreter";
+  const auto is_on_the_cpu = [](const Snapshot& value) {
+    return value.type.empty() && value.text.find("on cuda") == std::string::npos;
+  };
+  if (!eager.snapshots.empty() && std::ranges::all_of(eager.snapshots, is_on_the_cpu))
+    return "it has not run on a GPU";
+  const auto makes_a_tensor = [](const Statement& statement) {
+    return statement.op->category == Category::Creation &&
+           statement.op->spelling != Spelling::Method;
+  };
+  if (passage.adapted.program && passage.terms.demands.contains(Demand::Scripting) &&
+      std::ranges::any_of(passage.program().body, makes_a_tensor))
+    return "TorchScript ignores the default device";
+  return "";
+}
+
 bool calls(const Program& program, const std::string& name) {
   return std::ranges::any_of(program.body, [&](const Statement& statement) {
     return statement.op->name == name && !statement.writes();
@@ -51,6 +68,14 @@ Verdict ProgramExamination::second_opinion() {
                        {.detail = "eager accepts a program that is wrong on purpose"});
 }
 
+int64_t ProgramExamination::operator_calls(const Route& route) {
+  const Program& program = passage_on(route).program();
+  return std::ranges::count(program.scenario, Step(Call{})) *
+         std::ranges::count_if(program.body, [](const Statement& statement) {
+           return statement.op->category < Category::Python;
+         });
+}
+
 std::string ProgramExamination::eager_reproducer(const Verdict& verdict) const {
   python::Check check = check_for(verdict);
   check.is_eager_only = true;
@@ -69,6 +94,10 @@ std::optional<Verdict> ProgramExamination::declined_by(const Route& route) {
   if (route.is_foreign && uses_randomness(program_))
     return Verdict::not_tried("the backend may draw other random numbers");
   const Passage& passage = passage_on(route);
+  if (program_.options.contains("cuda")) {
+    if (const std::string reason = reason_against_cuda(passage, eager()); !reason.empty())
+      return Verdict::not_tried(reason);
+  }
   if (!passage.adapted.program) return Verdict::not_tried(passage.adapted.reason);
   if (may_squeeze_an_open_size(passage))
     return Verdict::not_tried("a graph takes a size that depends on data not to be 1");
@@ -91,7 +120,8 @@ RunPtr ProgramExamination::run(const Route& route, const Request& request) {
     const std::string module = python::worker_module(program, {});
     seen = request.side == Side::Reference ? run_once(module) : run_module(module, 0);
     seen.uses_half = uses_half_precision(program);
-  } else if (is_for_target(program)) {
+  } else if (is_for_target(program) || program.options.contains("cuda")) {
+    // A GPU has its own random numbers, and its own rules for autocast.
     return run_under_instrument(passage, request);
   } else {
     seen = builtin::reference_for(

@@ -13,6 +13,7 @@ class ProgramExamination : public Examination {
       : Examination(worker), program_(std::move(program)) {}
 
   Verdict second_opinion() override;
+  int64_t operator_calls(const Route& route) override;
   [[nodiscard]] std::string eager_reproducer(const Verdict& verdict) const override;
 
   std::optional<Verdict> declined_by(const Route& route) override;

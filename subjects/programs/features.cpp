@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
+#include "program/edit.h"
 #include "program/layout.h"
 #include "program/operator.h"
 
@@ -27,11 +29,36 @@ std::string_view loops_of(const Statement& statement, const Type& subject) {
   return size % kVectorWidth == 0 ? "vectors" : "vectors and a tail";
 }
 
-/// A word or a flag chooses a path of its own, which a number seldom does.
+/// A word, a flag or a sign chooses a path of its own, which a number's size seldom does.
 std::string choice_of(const Argument& argument) {
   if (const auto* word = argument.as<std::string>()) return *word;
   if (const auto* flag = argument.as<bool>()) return *flag ? "True" : "False";
-  return "";
+  if (argument.as<ValueId>() != nullptr) return "given";
+  return argument.number().value_or(0) < 0 ? "negative" : "";
+}
+
+char class_of(DType dtype) {
+  if (is_complex(dtype)) return 'c';
+  if (is_float(dtype)) return 'f';
+  return dtype == DType::Bool ? 'b' : 'i';
+}
+
+/// How the statement meets the one that made its subject.
+void add_neighbourhood(const Program& program, const Statement& statement, ValueId subject,
+                       std::set<std::string>& features) {
+  const Statement* source = program.find_definition(subject);
+  if (source == nullptr) return;
+  const std::vector<ValueId> earlier = operands_of(*source);
+  if (source->op == statement.op && !earlier.empty() && !statement.writes()) {
+    features.insert(fmt::format("{} twice {}{}{}", statement.op->name,
+                                class_of(program.type_of(earlier[0]).dtype),
+                                class_of(source->type.dtype), class_of(statement.type.dtype)));
+  }
+  if (statement.writes() && source->op->category == Category::View) {
+    features.insert(fmt::format("a write through {} {} in {}", source->op->name,
+                                std::ranges::count(program.setup, *source),
+                                program.regions[statement.region].dress));
+  }
 }
 
 }  // namespace
@@ -50,14 +77,21 @@ std::set<std::string> features_of(const Program& program, const Statement& state
   // Kernels differ by dtype where the Python that generates them does not.
   add(fmt::format("{} {}", static_cast<int>(statement.form), name_of(subject.dtype)));
   if (statement.op->category == Category::Reduction) add(loops_of(statement, subject));
-  for (const std::string& option : program.options)
-    features.insert(fmt::format("{} with {}", static_cast<int>(statement.op->category), option));
+  if (!operands.empty()) add_neighbourhood(program, statement, operands[0], features);
+  if (program.options.contains("dynamic"))
+    features.insert(fmt::format("{} of any size", static_cast<int>(statement.op->category)));
   if (statement.op->category != Category::Number && std::ranges::any_of(operands, [&](ValueId id) {
         return program.type_of(id).is_number && program.find_input(id) == nullptr;
       }))
     add("of a computed number");
-  if (program.has_step(Change::What::Restart))
-    features.insert(fmt::format("{} from a cache", static_cast<int>(statement.op->category)));
+  if (program.has_step(Change::What::Restart) && std::ranges::any_of(operands, [&](ValueId id) {
+        return program.type_of(id).is_number && program.find_input(id) != nullptr;
+      }))
+    add("with a twin");
+  for (size_t i = 1; i < statement.arguments.size(); ++i) {
+    if (const std::string choice = choice_of(statement.arguments[i]); !choice.empty())
+      add(fmt::format("{}={} {}", i, choice, is_float(subject.dtype)));
+  }
   if (program.has_step<Backward>() && is_float(subject.dtype)) add("backward");
   for (const Keyword& keyword : statement.keywords)
     add(fmt::format("{}={} {}", keyword.name, choice_of(keyword.value), is_float(subject.dtype)));
@@ -67,6 +101,7 @@ std::set<std::string> features_of(const Program& program, const Statement& state
 std::vector<std::string> features_of(const Program& program) {
   std::set<std::string> features;
   for (const Statement& statement : program.body) features.merge(features_of(program, statement));
+  for (const std::string& option : program.options) features.insert("with " + option);
   for (const Dress* dress : dresses_of(program)) features.insert(fmt::format("as {}", dress->name));
   for (const Region& region : program.regions)
     features.insert(region.dress + " in " + program.regions[region.parent].dress);
@@ -80,6 +115,21 @@ std::vector<std::string> features_of(const Program& program) {
                                 is_set, is_assigned(program, input.id)));
   }
   return {features.begin(), features.end()};
+}
+
+double dearness_of(const Program& program) {
+  static const std::map<std::string, double> kFactors{{"cpp_wrapper", 5},
+                                                      {"stock_toolchain", 3},
+                                                      {"max_autotune", 2},
+                                                      {"compiled_autograd", 2},
+                                                      {"dynamic", 1.3}};
+  double dearness = program.has_step<Backward>() ? 1.3 : 1;
+  for (const std::string& option : program.options)
+    dearness *= kFactors.contains(option) ? kFactors.at(option) : 1;
+  const auto recompiles = std::ranges::count_if(program.scenario, [](const Step& step) {
+    return rebuilds_arguments(step) && step != Step(Change{Change::What::Data});
+  });
+  return dearness * (1 + 0.3 * static_cast<double>(recompiles));
 }
 
 }  // namespace torchrift

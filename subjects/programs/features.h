@@ -14,4 +14,7 @@ std::vector<std::string> features_of(const Program& program);
 /// Those of one of its statements.
 std::set<std::string> features_of(const Program& program, const Statement& statement);
 
+/// See `Subject::dearness`.
+double dearness_of(const Program& program);
+
 }  // namespace torchrift

@@ -11,6 +11,7 @@
 #include "program/edit.h"
 #include "program/layout.h"
 #include "program/operator.h"
+#include "program/python/names.h"
 #include "program/text.h"
 #include "program/weights.h"
 #include "reducer/reduce.h"
@@ -25,7 +26,8 @@ namespace torchrift {
 namespace {
 
 constexpr double kLongestWarmUp = 5;
-constexpr double kOperatorAppetite = 3;
+constexpr double kOperatorAppetite = 6;
+constexpr double kModuleAppetite = 0.8;
 
 constexpr std::string_view kSampleProgram = R"(
 family tensor
@@ -120,6 +122,8 @@ class ProgramSubject : public Subject {
 
   [[nodiscard]] std::vector<std::string> features() const override { return features_of(program_); }
 
+  [[nodiscard]] double dearness() const override { return dearness_of(program_); }
+
   [[nodiscard]] std::string needs() const override {
     return program_.options.contains("cuda") ? "cuda" : "";
   }
@@ -134,6 +138,7 @@ class ProgramSubject : public Subject {
   [[nodiscard]] SubjectPtr on_cuda(Rng& rng) const override {
     Program moved = program_;
     moved.options.emplace("cuda");
+    moved.options.erase("second_process");  // a fork cannot use CUDA
     if (rng.chance(weights::cuda::kAutotuned)) moved.options.emplace("max_autotune");
     if (rng.chance(weights::cuda::kGraphs)) {
       // The first call warms up, the second records, and only the third replays.
@@ -169,6 +174,17 @@ class ProgramSubject : public Subject {
     const Passage passage(program_, route);
     return passage.adapted.program ? python::worker_module(passage.program(), passage.compilation())
                                    : "";
+  }
+
+  [[nodiscard]] SubjectPtr narrowed(const Verdict& verdict) const override {
+    for (const python::Watched& result : python::watched_results(program_)) {
+      if (program_.results.size() < 2 || result.expression != verdict.evidence.name) continue;
+      Program part = program_;
+      part.results = {result.value};
+      remove_dead_code(part);
+      return subject_if(builtin::validated(std::move(part)));
+    }
+    return nullptr;
   }
 
   [[nodiscard]] reducer::Reduction<SubjectPtr> reduce(
@@ -240,11 +256,12 @@ class ProgramSubject : public Subject {
   Program program_;
 };
 
-SubjectPtr generate_toward(const generators::Family& family, Rng& rng, const IsNew& is_new) {
-  return subject_of(
-      generators::generate(family, rng, [&](const Program& program, const Statement& statement) {
-        return std::ranges::count_if(features_of(program, statement), is_new);
-      }));
+SubjectPtr generate_toward(const generators::Family& family, Rng& rng, const IsNew& is_new,
+                           double kind) {
+  const auto interest = [&](const Program& program, const Statement& statement) {
+    return std::ranges::count_if(features_of(program, statement), is_new);
+  };
+  return subject_of(generators::generate(family, rng, interest, kind));
 }
 
 }  // namespace
@@ -264,8 +281,9 @@ std::vector<Family> program_families() {
                sample.family = family.name;
                return subject_of(sample);
              },
-         .weight = family.weight});
-    if (family.dress == nullptr) all.back().codegen_appetite = kOperatorAppetite;
+         .weight = family.weight,
+         .time_share = family.time_share,
+         .codegen_appetite = family.dress == nullptr ? kOperatorAppetite : kModuleAppetite});
   }
   return all;
 }

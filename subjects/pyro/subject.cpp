@@ -123,7 +123,8 @@ Family family() {
           .generate = [](Rng& rng) { return subject_of(generate(rng)); },
           .parse = [](std::string_view text) { return subject_of(parse_model(text)); },
           .sample = [] { return subject_of(parse_model(kSampleModel)); },
-          .needs = "pyro"};
+          .needs = "pyro",
+          .time_share = 0.8};
 }
 
 SubjectPtr subject_of(Model model) { return std::make_shared<ModelSubject>(std::move(model)); }

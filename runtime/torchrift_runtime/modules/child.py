@@ -14,6 +14,7 @@ import socket
 import sys
 import time
 import warnings
+from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import frames
@@ -27,6 +28,8 @@ PR_SET_PDEATHSIG = 1
 POLL_SECONDS = 0.05
 # Compiler caches grow with every program.
 RUNS_PER_CHILD = 100
+# The variable that holds the modules with which a new interpreter starts.
+WARM_UP = "TORCHRIFT_WARM_UP"
 
 
 def run_requests(connection: socket.socket, toolchain: QuickToolchain | None) -> NoReturn:
@@ -38,6 +41,9 @@ def run_requests(connection: socket.socket, toolchain: QuickToolchain | None) ->
         take_shortcuts()
         tracing.watch_graph_breaks()
         coverage.start()
+        for module in json.loads(os.environ.pop(WARM_UP, "[]")):
+            execute(module)
+        coverage.take()
         while (request := frames.receive(connection)) is not None:
             if toolchain is not None:
                 toolchain.switch(is_on=not request["stock_toolchain"])
@@ -72,14 +78,15 @@ class Child:
         return Child(pid, connection)
 
     @staticmethod
-    def spawned() -> Child:
+    def spawned(warm_up: Sequence[str] = ()) -> Child:
         """A new interpreter, since a fork cannot use CUDA once its parent has."""
         connection, far_end = socket.socketpair()
         with far_end:
             far_end.set_inheritable(True)
             worker = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
             command = [sys.executable, worker, "--child", str(far_end.fileno())]
-            return Child(os.posix_spawn(sys.executable, command, os.environ), connection)
+            environment = {**os.environ, WARM_UP: json.dumps(warm_up)}
+            return Child(os.posix_spawn(sys.executable, command, environment), connection)
 
     def run(self, request: Message, seconds: int, memory_bytes: int) -> Message:
         with contextlib.suppress(OSError):  # a dead child shows as a closed connection below

@@ -12,12 +12,14 @@ import torch
 import torch._dynamo
 from torch._dynamo.utils import counters
 
+from ..checked_kernels import stop_checking
 from ..frames import Message
 from ..observing import failures
 from ..observing.rounding import Instrument, instrument_for
 from ..observing.snapshots import Snapshot, unseen
 from ..observing.values import Walk
 from . import caches, coverage, tracing
+from .cuda_graphs import replays_expected
 from .tracing import FILE_NAME
 
 _serials = itertools.count()
@@ -63,7 +65,7 @@ def execute(source: str) -> Message:
             module = _load(source)
             if hasattr(module, "INSTRUMENT"):
                 instrument = instrument_for(json.loads(module.INSTRUMENT))
-            with instrument.around(0, None):
+            with instrument.around(0, None), replays_expected(source, not_compared):
                 module.main(observe)
         if swallowed:
             failure = failures.describe(swallowed[0]) | {"is_suppressed": True}
@@ -71,6 +73,7 @@ def execute(source: str) -> Message:
     except BaseException as error:
         observation.update(outcome="raised", failure=failures.describe(error))
         tracing.note_stop(error)
+    stop_checking()
     observation |= tracing.take() | instrument.take_evidence()
     observation["compiled_graphs"] = counters["stats"]["unique_graphs"]
     # All the feedback there is from a Python without sys.monitoring.

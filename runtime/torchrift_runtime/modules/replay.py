@@ -19,6 +19,8 @@ def replay(requests_path: str, replies_path: str) -> None:
     facts = target.describe(with_gpu=needs_gpu)
     if "error" in facts:
         sys.exit(facts["error"])
+    if needs_gpu:
+        target.divide_as_eager()
     child = Child.spawned()
     with open(replies_path, "x", encoding="utf-8") as replies:
         for record in records:

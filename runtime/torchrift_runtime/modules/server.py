@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
+import importlib
 import os
 import socket
 import warnings
 
 import torch
 
-from .. import frames, target
+from .. import frames, habits, target
 from ..frames import Message
 from . import coverage
 from .child import Child
@@ -17,6 +19,9 @@ from .execute import execute
 from .kernels import quick_toolchain
 
 COMPILING = ("torch.compile", "torch.export")
+# It changes Inductor for the rest of its process.
+INTERPRETING = "stand_in_for_a_gpu"
+INTERPRETERS_IMPORTS = ("torchrift_runtime.interpreter.launching", "torch._inductor.codegen.triton")
 
 
 def _settle() -> None:
@@ -30,11 +35,18 @@ def _settle() -> None:
 def _answer(request: Message) -> Message:
     if "list_operators" in request:
         return {"operators": target.compiler_operators()}
+    if "list_patterns" in request:
+        return {"patterns": habits.patterns()}
     if "find_module" in request:
         return {"found": target.has(request["find_module"])}
     gc.enable()
     for module in request["warm_up"]:
-        execute(module)
+        if INTERPRETING not in module:
+            execute(module)
+            continue
+        for name in INTERPRETERS_IMPORTS:
+            with contextlib.suppress(Exception):  # the route's check says what is wrong
+                importlib.import_module(name)
     _settle()
     return {}
 
@@ -56,22 +68,32 @@ def serve(descriptor: int) -> None:
     facts = target.describe(with_gpu=settings["uses_cuda"])
     if settings["uses_cuda"] and "error" not in facts:
         target.choose_gpu(settings["job"])
+        target.divide_as_eager()
     connection.sendall(frames.encode(facts))
 
     # What compiles has a child of its own, which stays warm when an eager run raises. A second
     # process with CUDA would cost more than that saves.
-    children: dict[bool, Child] = {}
+    children: dict[tuple[bool, bool], Child] = {}
+    # Without forks, the next child imports PyTorch and warms up while this one works.
+    spare: Child | None = None
+    warm_up: list[str] = []
     while (request := frames.receive(connection)) is not None:
+        if "warm_up" in request and not settings["forks"]:
+            warm_up, request["warm_up"] = request["warm_up"], []
         if "module" not in request:
             connection.sendall(frames.encode(_answer(request)))
             continue
         while request["new_child"] and children:
             children.popitem()[1].stop()
         compiles = settings["forks"] and any(word in request["module"] for word in COMPILING)
-        child = children.get(compiles)
+        kind = (compiles, INTERPRETING in request["module"])
+        child = children.get(kind)
         if child is None or not child.is_alive:
-            child = Child.forked(connection, toolchain) if settings["forks"] else Child.spawned()
-            children[compiles] = child
+            if settings["forks"]:
+                child = Child.forked(connection, toolchain)
+            else:
+                child, spare = spare or Child.spawned(warm_up), Child.spawned(warm_up)
+            children[kind] = child
         os.ftruncate(1, 0)  # the log holds one run's output, however much a target prints
         reply = child.run(request, settings["seconds"], settings["memory_bytes"])
         connection.sendall(frames.encode(reply))

@@ -26,7 +26,9 @@ WRAPPERS = {
 }
 WRAPPER_MESSAGES = ("Dynamo failed to run FX node", "Failed running ")
 # Frames that only pass a call or an error on.
-PLUMBING = re.compile(r":(_check\w*|__call__|_?redispatch|_op_dk|decompose|wrap\w*|inner|_fn)$")
+PLUMBING = re.compile(
+    r":(_check\w*|__call__|_?redispatch|_op_dk|decompose|wrap\w*|inner|_fn)$|/utils/_device\.py:"
+)
 REPEATS_OF_A_CYCLE = 40
 LONGEST_TEXT = 20_000
 
@@ -39,6 +41,8 @@ def _wrapped(error: BaseException) -> BaseException | None:
 
 
 def _innermost_frame(error: BaseException) -> str:
+    if type(error).__name__ == "KernelFault":
+        return ""  # every kernel is launched from the same place
     codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, RecursionError):
         # Where the stack runs out is chance; where the cycle was entered is not.
