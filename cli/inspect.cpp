@@ -8,9 +8,11 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "corpus/coverage.h"
 #include "corpus/store.h"
 #include "executors/builtin/machine.h"
 #include "fuzz/selection.h"
+#include "generators/schemas/discovery.h"
 #include "program/omissions.h"
 #include "program/operator.h"
 #include "subjects/programs/examination.h"
@@ -29,6 +31,20 @@ std::string wrapped(const std::set<std::string>& words) {
     lines.back() += " " + word;
   }
   return join(lines, "\n") + "\n";
+}
+
+/// Those of `listed` in a program that the route `inductor` has judged. Empty without a database.
+std::optional<std::set<std::string>> sent_to_inductor(const std::string& path,
+                                                      const std::vector<std::string>& listed) {
+  if (!std::filesystem::exists(path)) return std::nullopt;
+  Store store(path, Store::Mode::MustExist);
+  std::set<std::string> sent;
+  for (const std::string& name : operators_judged_on(store, "inductor")) {
+    const Operator* op = find_operator(name);
+    if (op != nullptr && calls_aten(*op) && std::ranges::count(listed, aten_name(*op)) > 0)
+      sent.insert(aten_name(*op));
+  }
+  return sent;
 }
 
 struct Diagnosis {
@@ -52,37 +68,48 @@ Diagnosis diagnose(std::string name, const Verdict& verdict) {
 }  // namespace
 
 int ops(const Options& options) {
-  std::set<std::string> covered;
-  for (const Operator& op : operators()) {
-    if (!op.is_for_target && op.category != Category::Python &&
-        (op.category != Category::Number || op.name == "item"))
-      covered.insert(aten_name(op));
-  }
   Worker worker({.python = options.campaign.python});
+  std::set<std::string> from_schemas;
+  for (const generators::AcceptedCall& call : generators::discover_calls(worker, 0))
+    from_schemas.insert(aten_name(*call.statement.op));
+  std::set<std::string> covered = aten_names_with_entries();
+  covered.insert(from_schemas.begin(), from_schemas.end());
+
   std::set<std::string> uncovered;
   std::map<std::string_view, std::set<std::string>> by_reason;
   Json reasons = Json::object();
   const std::vector<std::string> listed = worker.compiler_operators();
   for (const std::string& name : listed) {
     if (covered.contains(name)) continue;
+    std::string_view reason = reason_for_omitting(name);
+    if (reason.empty()) reason = "it has no entry, and its schemas give no call that eager accepts";
     uncovered.insert(name);
-    by_reason[reason_for_omitting(name)].insert(name);
-    reasons[name] = reason_for_omitting(name);
+    by_reason[reason].insert(name);
+    reasons[name] = reason;
   }
+  const std::optional<std::set<std::string>> sent = sent_to_inductor(options.database, listed);
   if (options.json) {
-    print_json({{"covered", covered},
+    Json report{{"covered", covered},
+                {"from_schemas", from_schemas},
                 {"uncovered", uncovered},
                 {"reasons", reasons},
-                {"listed", listed.size()}});
+                {"listed", listed.size()}};
+    if (sent) report["sent_to_inductor"] = *sent;
+    print_json(report);
     return 0;
   }
+  print(fmt::format("Covered ({}):\n{}", covered.size(), wrapped(covered)));
+  if (!from_schemas.empty())
+    print(fmt::format("\nOf those, called from their schemas:\n{}", wrapped(from_schemas)));
   print(
-      fmt::format("Covered ({}):\n{}\nUncovered, of the {} that Inductor lowers or decomposes in "
-                  "PyTorch {} ({}):\n",
-                  covered.size(), wrapped(covered), listed.size(), worker.target().torch_version,
-                  uncovered.size()));
+      fmt::format("\nUncovered, of the {} that Inductor lowers or decomposes in PyTorch {} ({}):\n",
+                  listed.size(), worker.target().torch_version, uncovered.size()));
   for (const auto& [reason, names] : by_reason)
     print(fmt::format("\nAs {}:\n{}", reason, wrapped(names)));
+  if (sent) {
+    print(fmt::format("\nThe campaigns in {} have sent {} of the {} to Inductor.\n",
+                      options.database, sent->size(), listed.size()));
+  }
   return 0;
 }
 

@@ -5,7 +5,7 @@ find_library(C10_LIBRARY c10 REQUIRED)
 
 torchrift_library(executors
   SOURCES
-    builtin/allocation.cpp builtin/dispatch.cpp builtin/numbers.cpp
+    builtin/allocation.cpp builtin/contracts.cpp builtin/dispatch.cpp builtin/numbers.cpp
     builtin/fatal.cpp builtin/hazards.cpp builtin/machine.cpp
     builtin/noise.cpp builtin/run.cpp
     exact/enumerate.cpp exact/tape.cpp

@@ -151,4 +151,8 @@ std::vector<std::string> Worker::compiler_operators() {
   return ask({{"list_operators", true}}).at("operators");
 }
 
+Json Worker::schemas_of(const std::string& name) {
+  return ask({{"schemas_of", name}}).at("overloads");
+}
+
 }  // namespace torchrift

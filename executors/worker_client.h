@@ -73,6 +73,8 @@ class Worker {
 
   /// The public ATen operators that the target's Inductor lowers or decomposes.
   std::vector<std::string> compiler_operators();
+  /// The overloads of an ATen operator, in the form of runtime/torchrift_runtime/schemas.py.
+  Json schemas_of(const std::string& name);
 
  private:
   void start();

@@ -12,6 +12,7 @@
 #include "fuzz/health.h"
 #include "fuzz/messages.h"
 #include "fuzz/mix.h"
+#include "generators/schemas/discovery.h"
 #include "program/text.h"
 #include "subjects/families.h"
 #include "support/clock.h"
@@ -60,6 +61,10 @@ class Job {
                                           std::bind_front(&Explorer::is_new, &explorer_)}
                              : Mix::Guide{}) {
     warm_up(worker_, selection_);
+    // Only then has the worker imported Inductor's list. The calls are tried on the CPU.
+    if (std::ranges::any_of(selection_.routes, &Route::generates_code) &&
+        !start_.settings.uses_cuda)
+      generators::offer(generators::discover_calls(worker_, start_.seed));
     // A route that takes many seconds is checked only when its errors surge.
     for (const Route* route : selection_.routes) {
       const bool is_due = route->generates_code || start_.slot == 0;

@@ -5,4 +5,4 @@ torchrift_library(generators
     alias/alias.cpp fx/fx.cpp module/layers.cpp module/module.cpp tensor/tensor.cpp
   USES program executors)
 target_sources(generators PRIVATE flow/flows.cpp language/drawing.cpp language/programs.cpp
-  pyro/models.cpp)
+  pyro/models.cpp schemas/calls.cpp schemas/discovery.cpp schemas/schema.cpp)

@@ -5,6 +5,7 @@
 
 #include "executors/builtin/fatal.h"
 #include "generators/drafting.h"
+#include "generators/schemas/calls.h"
 #include "program/weights.h"
 
 namespace torchrift::generators {
@@ -121,6 +122,7 @@ bool Builder::suits_its_operands(const Statement& statement) const {
 
 bool Builder::runs(const Statement& statement) {
   if (!suits_its_operands(statement)) return false;
+  if (statement.op->is_from_schema && !is_offered(statement, machine_)) return false;
   const builtin::InHand in_hand(program_);
   in_hand->program.body.emplace_back(statement).region =
       program_.body.empty() ? 0 : program_.body.back().region;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generators/numbers.h"
+#include "program/contract.h"
 #include "program/layout.h"
 #include "program/ops/parameters.h"
 #include "program/weights.h"
@@ -136,6 +137,32 @@ class BuilderDraft : public Draft {
   Builder::Place place_;
 };
 
+/// Makes the forward call, and passes its results where the statement has None. When that call is
+/// refused, so is the statement.
+void supply(Builder& builder, Draft& draft, const Forward& forward, Statement& statement) {
+  Operands operands;
+  for (const Argument& argument : statement.arguments) {
+    const auto* id = argument.as<ValueId>();
+    if (id != nullptr && !builder.is_defined(*id)) return;
+    operands.push_back({argument, id != nullptr ? builder.machine().type_of(*id).shape : Shape{}});
+  }
+  Statement call{.op = find_operator(forward.name), .arguments = forward.arguments(operands)};
+  const auto add = [&](int64_t element) {
+    if (call.op->elements > 0) call.element = element;
+    call.result = builder.new_id();
+    return builder.add(call);
+  };
+  if (statement.arguments[0] == None{}) {
+    if (!add(0)) return;
+    const Type output = builder.machine().type_of(call.result);
+    builder.take_back(builder.program().body.size() - 1);
+    statement.arguments[0] = draft.tensor(output.shape, output.dtype);
+  }
+  for (const Forward::Saved& saved : forward.saved) {
+    if (add(saved.element)) statement.arguments.at(saved.position) = call.result;
+  }
+}
+
 }  // namespace
 
 Statement draw_statement(Builder& builder, const Operator& op, Form form, ValueId subject,
@@ -149,6 +176,8 @@ Statement draw_statement(Builder& builder, const Operator& op, Form form, ValueI
       statement.keywords.push_back({parameter.keyword, parameter.draw(draft)});
     }
   }
+  if (op.contract && !op.contract->forward.name.empty())
+    supply(builder, draft, op.contract->forward, statement);
   if (op.elements > 0) statement.element = builder.rng().between(0, op.elements - 1);
   return statement;
 }

@@ -45,9 +45,10 @@ Maybe read_from_a_tensor(Builder& builder, bool may_be_real) {
   const Type type = builder.machine().type_of(*tensor);
   switch (rng.below(5)) {
     case 0:
-      return add(builder, "size", tensor, {rng.between(0, type.rank() - 1)});
+      return add(builder, rng.pick({"size", "size", "sym_size"}), tensor,
+                 {rng.between(0, type.rank() - 1)});
     case 1:
-      return add(builder, "numel", tensor);
+      return add(builder, rng.pick({"numel", "numel", "sym_numel"}), tensor);
     case 2:
       return add(builder, "size", add(builder, "nonzero", add(builder, "gt", tensor, {0})), {0});
     case 3:
@@ -81,6 +82,20 @@ Maybe with_arithmetic(Builder& builder, Maybe number, bool may_be_real) {
              number);
 }
 
+Maybe add_question(Builder& builder, ValueId tensor) {
+  const std::string name =
+      builder.rng().pick({"is_complex", "is_floating_point", "is_nonzero", "is_signed"});
+  return add(builder, name.c_str(),
+             name == "is_nonzero" ? add(builder, "count_nonzero", tensor) : tensor);
+}
+
+Maybe add_comparison(Builder& builder) {
+  const Maybe number = add_number(builder, false);
+  if (!number) return std::nullopt;
+  return add(builder, "python_gt", number,
+             {value_of(builder, *number) - builder.rng().between(0, 1)});
+}
+
 }  // namespace
 
 std::optional<ValueId> add_number(Builder& builder, bool may_be_real) {
@@ -110,10 +125,10 @@ std::optional<ValueId> add_integer(Builder& builder, int64_t value) {
 }
 
 void add_branch_on_a_number(Builder& builder, ValueId subject) {
-  const Maybe number = add_number(builder, false);
-  if (!number) return;
-  const Maybe test =
-      add(builder, "python_gt", number, {value_of(builder, *number) - builder.rng().between(0, 1)});
+  const Maybe test = builder.rng().chance(odds::kQuestionOverComparison)
+                         ? add_question(builder, subject)
+                         : add_comparison(builder);
+  if (!test) return;
   if (const Maybe other = add(builder, "add", subject, {2}))
     add(builder, "if_else", test, {subject, *other});
 }

@@ -9,7 +9,7 @@ torchrift_library(program
     ops/linear_algebra.cpp ops/losses.cpp ops/python.cpp ops/reductions.cpp ops/shapes.cpp
     ops/aliases.cpp ops/data_dependent.cpp ops/derivatives.cpp ops/factorizations.cpp
     ops/low_level.cpp ops/sequences.cpp ops/signals.cpp ops/special.cpp ops/training.cpp
-    ops/vision.cpp omissions.cpp
+    ops/backward_passes.cpp ops/pinned.cpp ops/structured.cpp ops/vision.cpp omissions.cpp
     python/definitions.cpp python/expressions.cpp python/fill.cpp python/function.cpp
     python/names.cpp python/scenario.cpp python/scripts.cpp python/state.cpp
   USES support)

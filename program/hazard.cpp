@@ -35,6 +35,7 @@ constexpr auto kHazards = std::to_array<Row>({
     {Hazard::NonFinite, "non-finite", "an iteration or a lookup on what is not finite"},
     {Hazard::Recurrence, "recurrence", "weights or a state that the kernel trusts to fit"},
     {Hazard::Channels, "channels", "weights or a state that the kernel trusts to fit"},
+    {Hazard::Contract, "contract", "arguments that the kernel trusts to fit, or a random draw"},
     {Hazard::SelfOverlap, "self-overlap", "a write through a view that overlaps itself"},
     {Hazard::SourceOverlap, "source-overlap", "a write that overlaps its source"},
     {Hazard::LeafWrite, "leaf-write", "a write to a leaf that needs a gradient"},

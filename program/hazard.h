@@ -30,6 +30,7 @@ enum class Hazard : uint8_t {
   NonFinite,
   Recurrence,
   Channels,
+  Contract,
   // Of any statement, by its form or its operator's category. No entry names them.
   SelfOverlap,
   SourceOverlap,

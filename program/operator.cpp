@@ -2,10 +2,34 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "program/ops/table.h"
+#include "support/pattern.h"
 
 namespace torchrift {
+namespace {
+
+const Operator* entry_for_overload(std::string_view name) {
+  static const Pattern kQualified(R"(aten\.([a-zA-Z]\w*)\.[a-zA-Z]\w*)");
+  static std::mutex mutex;
+  static std::map<std::string, Operator> entries;
+  const std::optional<Pattern::Groups> parts = kQualified.match(name);
+  if (!parts) return nullptr;
+  const std::string& qualified = parts->at(0);
+  const Operator entry{.name = qualified,
+                       .category = Category::Layer,
+                       .spelling = Spelling::Pattern,
+                       .symbol = "torch.ops." + qualified + "({})",
+                       .weight = 0,
+                       .runs_as = parts->at(1),
+                       .is_for_target = true,
+                       .is_from_schema = true};
+  const std::scoped_lock lock(mutex);
+  return &entries.try_emplace(qualified, entry).first->second;
+}
+
+}  // namespace
 
 bool contains(Domain domain, DType dtype) {
   switch (domain) {
@@ -53,6 +77,9 @@ const std::vector<Operator>& operators() {
     ops::add_low_level(table);
     ops::add_sequences(table);
     ops::add_training(table);
+    ops::add_backward_passes(table);
+    ops::add_pinned(table);
+    ops::add_structured(table);
     ops::add_aliases(table);
     ops::add_python(table);
     return table.take();
@@ -67,7 +94,7 @@ const Operator* find_operator(std::string_view name) {
     return by_name;
   }();
   const auto found = kByName.find(name);
-  return found == kByName.end() ? nullptr : found->second;
+  return found == kByName.end() ? entry_for_overload(name) : found->second;
 }
 
 std::string aten_name(const Operator& op) {

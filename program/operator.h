@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,6 +45,15 @@ enum class Rounding : uint8_t {
   Relative,     ///< by ulps of the result, and not at all on short numbers such as 3 or 0.25
   Approximate,  ///< also by ulps of 1: library functions, and formulas that may cancel
 };
+
+/// What a spelling does besides its call, and the built-in executor with it.
+enum class Amendment : uint8_t {
+  Nothing,
+  FillsItsResult,    ///< with ones
+  ClonesItsSubject,  ///< and passes the clone
+};
+
+struct Contract;
 
 /// A statement being drawn. The generator implements it; parameters draw their arguments from it.
 class Draft {
@@ -138,6 +148,11 @@ struct Operator {
   std::string_view definitions;
   /// Only the target can run it. The built-in executor gives a tensor like the subject.
   bool is_for_target = false;
+  /// It is in no table, and known only by its name. Its stand-in has the statement's type.
+  bool is_from_schema = false;
+  Amendment amendment = Amendment::Nothing;
+  /// With `Hazard::Contract`.
+  std::shared_ptr<const Contract> contract;
   /// The size of its result depends on the elements of an operand.
   bool has_open_size = false;
 
@@ -150,7 +165,7 @@ struct Operator {
 bool contains(Domain domain, DType dtype);
 
 const std::vector<Operator>& operators();
-/// Null when unknown.
+/// Null when unknown. A name such as `aten.sin.default` gets an entry that only the target can run.
 const Operator* find_operator(std::string_view name);
 
 /// The ATen operator that an entry exercises. It differs from `name` only for subscripts.

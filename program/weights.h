@@ -85,6 +85,7 @@ namespace numbers {
 inline constexpr double kInPlaceOfLiteral = 0.6;
 inline constexpr double kStepIsOnData = 0.45;
 inline constexpr double kBranch = 0.15;
+inline constexpr double kQuestionOverComparison = 0.25;
 inline constexpr double kOpenSize = 0.3;
 inline constexpr double kListOverTensor = 0.5;
 inline constexpr double kListOfReals = 0.3;
@@ -94,6 +95,14 @@ inline constexpr double kUnaryOverBinary = 0.2;
 inline constexpr double kReadAsItIs = 0.5;
 inline constexpr double kChecked = 0.3;
 }  // namespace numbers
+
+/// Operators that are known only by the target's schemas.
+namespace schemas {
+inline constexpr double kStepForEachOperator = 0.03;
+inline constexpr double kMostSteps = 0.15;
+inline constexpr double kOptionalGiven = 0.6;
+inline constexpr double kComputedOperand = 0.4;
+}  // namespace schemas
 
 /// Other parameters. What only one operator draws through `maybe` or `either` stands in its entry.
 namespace parameters {

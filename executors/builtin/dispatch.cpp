@@ -2,6 +2,7 @@
 
 #include <ATen/TensorIndexing.h>
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/ops/arange.h>
 
 #include <algorithm>
 #include <array>
@@ -28,11 +29,13 @@ const std::vector<c10::OperatorHandle>& overloads_of(const std::string& name) {
     std::vector<c10::OperatorName> names = dispatcher.getAllOpNames();
     std::ranges::sort(names, {}, &c10::OperatorName::overload_name);
     std::map<std::string, std::vector<c10::OperatorHandle>> by_name;
+    std::map<std::string, std::vector<c10::OperatorHandle>> derived;
     for (const c10::OperatorName& op : names) {
-      const auto handle = dispatcher.findSchema(op);
-      // Python has no binding for the overloads that ATen's build derives by itself.
-      if (handle && !handle->hasTag(at::Tag::generated)) by_name[op.name].push_back(*handle);
+      if (const auto handle = dispatcher.findSchema(op))
+        (handle->hasTag(at::Tag::generated) ? derived : by_name)[op.name].push_back(*handle);
     }
+    // Only `torch.ops` has the overloads that ATen's build derives by itself.
+    by_name.merge(derived);
     return by_name;
   }();
   const auto found = kByName.find("aten::" + name);
@@ -152,6 +155,21 @@ c10::IValue stand_in(const Statement& statement, const Values& values) {
   return statement.op->runs_as == "detach" ? sum.detach() : sum;
 }
 
+/// Its elements are uneven and hold a zero, so that no statement takes them for indices or
+/// divisors.
+c10::IValue stand_in_as_declared(const Statement& statement, const Values& values) {
+  constexpr int64_t kMostElements = int64_t{1} << 24;
+  for (const ValueId id : operands_of(statement)) {
+    if (values.at(id).isTensor() && values.at(id).toTensor().requires_grad())
+      throw std::invalid_argument(statement.op->name + " may have no derivative");
+  }
+  const Type& type = statement.type;
+  if (type.is_number || element_count(type.shape) > kMostElements)
+    throw std::invalid_argument("no stand-in has this type");
+  const at::Tensor counted = at::arange(element_count(type.shape), c10::kLong);
+  return counted.mul(37).remainder(101).reshape(type.shape).to(to_aten(type.dtype));
+}
+
 c10::IValue subscript(const Statement& statement, const Values& values) {
   std::vector<at::indexing::TensorIndex> index;
   for (const Argument& item : std::get<List>(statement.arguments.at(1).content)) {
@@ -177,11 +195,15 @@ c10::IValue subscript(const Statement& statement, const Values& values) {
 
 c10::IValue dispatch(const Statement& statement, const Values& values) {
   if (statement.op->spelling == Spelling::Subscript) return subscript(statement, values);
+  if (statement.op->is_from_schema) return stand_in_as_declared(statement, values);
   if (statement.op->is_for_target) return stand_in(statement, values);
   const std::string name = aten_name(*statement.op) + (statement.form == Form::InPlace ? "_" : "");
   for (const c10::OperatorHandle& overload : overloads_of(name)) {
     if (auto stack = bind(overload.schema(), statement, values)) {
+      const Amendment amendment = statement.op->amendment;
+      if (amendment == Amendment::ClonesItsSubject) stack->at(0) = stack->at(0).toTensor().clone();
       overload.callBoxed(*stack);
+      if (amendment == Amendment::FillsItsResult) stack->at(0).toTensor().fill_(1);
       return choose_element(*stack, statement.element);
     }
   }

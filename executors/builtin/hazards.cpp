@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "executors/builtin/contracts.h"
 #include "program/operator.h"
 
 namespace torchrift::builtin {
@@ -285,6 +286,7 @@ std::optional<Hazard> find_hazard(const Statement& statement, const Values& valu
   if (writes_to_a_leaf(statement, values)) return LeafWrite;
   if (op.category == Category::Pointwise && scalar_exceeds_dtype(statement, values))
     return ScalarRange;
+  if (op.has(Contract) && !keeps_contract(statement, values)) return Contract;
   if (op.has(IndexPastEmpty) && indexes_past_an_empty_tensor(statement, subject, values))
     return IndexPastEmpty;
   if (op.has(Ties) && has_ties(statement, subject)) return Ties;
@@ -306,7 +308,8 @@ std::optional<Hazard> find_hazard(const Statement& statement, const Values& valu
   if (op.has(NonFinite) && has_non_finite(statement, values)) return NonFinite;
   if (op.has(Channels) && misfits_channels(statement, subject, values)) return Channels;
   if (op.has(Recurrence) && misfits_recurrence(statement, values)) return Recurrence;
-  if (op.has(Dropout) && drops_at_random(statement, values)) return Dropout;
+  // A contract says for itself when a draw cannot matter.
+  if (op.has(Dropout) && !op.has(Contract) && drops_at_random(statement, values)) return Dropout;
   // Such a view claims to require a gradient, and has no way to pass one on.
   const bool may_view =
       op.category == Category::View || op.category == Category::Cast || op.has(Dropout);

@@ -194,6 +194,8 @@ struct Machine::State {
   Values values;
   /// Views that overlap themselves, and views of those.
   std::set<ValueId> overlapping;
+  /// By result, the shapes and dtypes that a declared type was first run with.
+  std::map<ValueId, std::vector<Type>> declared_for;
   bool has_drawn = false;
   bool has_dropped = false;
 
@@ -306,6 +308,12 @@ std::optional<Refusal> Machine::execute(const Statement& statement, Mode mode) {
     if (statement.op->category == Category::Number) {
       state_->values[statement.result] = compute_number(statement, state_->values);
       return std::nullopt;
+    }
+    if (statement.op->is_from_schema) {
+      std::vector<Type> types;
+      for (const ValueId id : operands_of(statement)) types.push_back(type_of(id));
+      if (state_->declared_for.try_emplace(statement.result, types).first->second != types)
+        return Refusal{"the result's type is not known for these operands", true};
     }
     const c10::AutoGradMode grad_mode(!mode.without_grad);
     const Autocast autocast(mode.with_autocast);

@@ -63,6 +63,7 @@ Number binary(const std::string& name, Number x, Number y) {
 
 c10::IValue compute_number(const Statement& statement, const Values& values) {
   const std::string& name = statement.op->name;
+  if (!statement.op->runs_as.empty()) return dispatch(statement, values);
   const auto at = [&](size_t index) { return operand(statement, index, values); };
   if (name == "python_gt") return at(0).value > at(1).value;
   Number result;

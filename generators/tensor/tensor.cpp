@@ -7,6 +7,7 @@
 #include "generators/family.h"
 #include "generators/numbers.h"
 #include "generators/patterns.h"
+#include "generators/schemas/calls.h"
 #include "program/weights.h"
 
 namespace torchrift::generators {
@@ -93,6 +94,7 @@ void begin(Builder& builder) {
 }
 
 void grow(Builder& builder) {
+  if (maybe_add_offered_call(builder)) return;
   Rng& rng = builder.rng();
   if (builder.policy().computes_numbers && rng.chance(weights::numbers::kStepIsOnData)) {
     add_on_data(builder);

@@ -38,7 +38,12 @@ void add_aliases(Table& op) {
                                       {"subtract", "sub"},
                                       {"trapz", "trapezoid"}})
     op.alias(name, of);
-  // Not the four that python/function.cpp takes for markers.
+  // python/function.cpp takes these four in `torch.special` for markers.
+  for (const auto& [name, of] : Names{{"special_expit", "sigmoid"},
+                                      {"special_gammaln", "lgamma"},
+                                      {"special_psi", "digamma"},
+                                      {"special_sinc", "sinc"}})
+    op.alias(name, of).direct();
   for (const auto& [name, of] : Names{{"linalg_matmul", "matmul"},
                                       {"special_digamma", "digamma"},
                                       {"special_erf", "erf"},

@@ -13,6 +13,9 @@ void add_numbers(Table& op) {
   op.section(Category::Number, Rounding::Never);
   number("item");
   number("tolist").spelled("{0}.tolist()[{1}]");
+  for (const char* name : {"sym_numel", "sym_size"}) number(name).runs_as(name).direct();
+  for (const char* name : {"is_complex", "is_floating_point", "is_nonzero", "is_signed"})
+    number(name).runs_as(name);
   number("python_add").infix("+");
   number("python_sub").infix("-");
   number("python_mul").infix("*");

@@ -20,6 +20,30 @@ Parameter definite() {
   });
 }
 
+/// Any matrix is the packed factorization of another, with any pivots that name its rows.
+void add_solvers(Table& op) {
+  const Parameter pivots = drawn([](Draft& draft) {
+    List rows(std::min<int64_t>(draft.type.shape.end()[-2], 6));
+    for (int64_t row = 0; row < std::ssize(rows); ++row)
+      rows[row] = draft.rng.between(row + 1, std::ssize(rows));
+    return draft.constant({std::ssize(rows)}, DType::Int32, rows);
+  });
+  const auto solver = [&](const char* name, size_t factors) {
+    return op(name).floats().rank(2).weight(0.08).trusts([=](const Operands& given) {
+      const int64_t rows = given.at(factors).shape.at(0);
+      const Operand& swaps = given.at(factors + 1);
+      return given[factors].shape == Shape{rows, rows} && swaps.shape == Shape{rows} &&
+             swaps.lies_in(1, static_cast<double>(rows + 1));
+    });
+  };
+  solver("linalg_lu_solve", 0)
+      .in_submodule()
+      .all_args(definite(), pivots, subject(), flag("adjoint"));
+  solver("linalg_ldl_solve", 0).in_submodule().rank(2, 2).all_args(definite(), pivots, subject());
+  solver("lu_solve", 1).args(definite(), pivots);
+  solver("lu_unpack", 0).function().returns(3).all_args(definite(), pivots);
+}
+
 }  // namespace
 
 void add_factorizations(Table& op) {
@@ -88,6 +112,7 @@ void add_factorizations(Table& op) {
       .returns(2)
       .args(definite(), named("upper", truth()), flag("transpose"));
   method("vander").function().rank(1, 1).args(named("N", integer(1, 4)), flag("increasing"));
+  add_solvers(op);
 }
 
 }  // namespace torchrift::ops

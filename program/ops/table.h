@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "program/contract.h"
 #include "program/operator.h"
 #include "program/ops/parameters.h"
 
@@ -63,6 +64,16 @@ class Entry {
   Entry& needs_sorted(size_t argument) {
     return hazard(Hazard::Unsorted).set(op_.sorted_argument, argument);
   }
+
+  /// See program/contract.h.
+  Entry& trusts(std::function<bool(const Operands&)> holds) {
+    return follows({}, std::move(holds));
+  }
+  Entry& follows(Forward forward, std::function<bool(const Operands&)> holds = nullptr) {
+    op_.contract = std::make_shared<Contract>(std::move(forward), std::move(holds));
+    return hazard(Hazard::Contract);
+  }
+  Entry& amended(Amendment amendment) { return set(op_.amendment, amendment); }
 
   Entry& adds_result_of(const std::string& inner) { return set(op_.inner, inner); }
 
@@ -143,6 +154,7 @@ inline Entry Table::alias(const char* name, const char* of) {
 }
 
 void add_aliases(Table& op);
+void add_backward_passes(Table& op);
 void add_creation(Table& op);
 void add_data_dependent(Table& op);
 void add_derivatives(Table& op);
@@ -155,11 +167,13 @@ void add_indexing(Table& op);
 void add_layers(Table& op);
 void add_linear_algebra(Table& op);
 void add_losses(Table& op);
+void add_pinned(Table& op);
 void add_pointwise(Table& op);
 void add_python(Table& op);
 void add_reductions(Table& op);
 void add_shapes(Table& op);
 void add_special(Table& op);
+void add_structured(Table& op);
 void add_vision(Table& op);
 
 }  // namespace torchrift::ops

@@ -137,11 +137,14 @@ def describe(with_gpu: bool = False) -> Message:
 
 
 def has(need: str) -> bool:
-    """A capability, a module or a version such as `Python 3.10`, or several with ` and `."""
+    """A capability, module, overload or version such as `Python 3.10`, or several with ` and `."""
     if " and " in need:
         return all(map(has, need.split(" and ")))
     if need.startswith("Python 3."):
         return sys.version_info >= (3, int(need.removeprefix("Python 3.")))
+    if need.startswith("torch.ops.aten."):
+        name, _, overload = need.removeprefix("torch.ops.aten.").partition(".")
+        return hasattr(getattr(torch.ops.aten, name, None), overload)
     return capabilities()[need] if need in CAPABILITIES else has_module(need)
 
 

@@ -81,7 +81,9 @@ std::string reason_to_decline(const Program& program, const Terms& terms) {
   if (std::string reason = terms.demands.contains(Demand::Onnx) ? reason_against_onnx(program) : "";
       !reason.empty())
     return reason;
-  if (has(program, [](const Statement& statement) { return statement.op->is_for_target; }))
+  if (has(program, [](const Statement& statement) {
+        return statement.op->is_for_target && !statement.op->is_from_schema;
+      }))
     return "a graph holds no optimizer";
   if (!terms.demands.contains(Demand::Export) && has(program, [](const Statement& statement) {
         return statement.op->category == Category::Number;

@@ -20,6 +20,7 @@
 #include "subjects/programs/features.h"
 #include "subjects/programs/passage.h"
 #include "subjects/programs/variants.h"
+#include "support/text.h"
 
 namespace torchrift {
 namespace {
@@ -121,7 +122,12 @@ class ProgramSubject : public Subject {
   [[nodiscard]] std::vector<std::string> features() const override { return features_of(program_); }
 
   [[nodiscard]] std::string needs() const override {
-    return program_.options.contains("cuda") ? "cuda" : "";
+    if (program_.options.contains("cuda")) return "cuda";
+    std::vector<std::string> overloads;
+    for (const Statement& statement : program_.body) {
+      if (statement.op->is_from_schema) overloads.push_back("torch.ops." + statement.op->name);
+    }
+    return join(overloads, " and ");
   }
 
   [[nodiscard]] std::set<Part> parts() const override {

@@ -9,7 +9,7 @@ import warnings
 
 import torch
 
-from .. import frames, target
+from .. import frames, schemas, target
 from ..frames import Message
 from . import coverage
 from .child import Child
@@ -30,6 +30,8 @@ def _settle() -> None:
 def _answer(request: Message) -> Message:
     if "list_operators" in request:
         return {"operators": target.compiler_operators()}
+    if "schemas_of" in request:
+        return {"overloads": schemas.overloads_of(request["schemas_of"])}
     if "find_module" in request:
         return {"found": target.has(request["find_module"])}
     gc.enable()
