@@ -17,6 +17,7 @@ struct Operand {
   Shape shape;
   DType dtype = DType::Bool;
   bool is_contiguous = false;
+  bool requires_grad = false;
   /// A tensor's elements in row-major order, a list's numbers, or the number itself.
   std::vector<double> numbers;
 
@@ -52,7 +53,8 @@ struct Forward {
 
 /// What a kernel takes on trust from its caller. Mutation and reduction change sizes, data and
 /// literals freely, so the built-in executor refuses a statement that breaks its entry's contract.
-/// Each also asks that the float tensors have elements, and one dtype.
+/// Each also asks that the first tensor be of the entry's domain, and that the float tensors have
+/// elements and one dtype.
 struct Contract {
   /// The first argument must have the type of its first result. The generator supplies that
   /// gradient and the saved results, wherever the entry's parameters give None.

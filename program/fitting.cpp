@@ -98,7 +98,9 @@ bool fits_transform(const Program& program, size_t region) {
   return program.regions[region].parent == 0 && !program.is_wrong && !passed.empty() &&
          outputs_of(program, region).size() == 1 && std::ranges::all_of(passed, is_own_tensor) &&
          std::ranges::all_of(statements_in(program, region), [&](const Statement* statement) {
-           return statement->region == region && makes_new_floats(*statement);
+           // A contract is checked without the transform's batches and derivatives.
+           return statement->region == region && makes_new_floats(*statement) &&
+                  !statement->op->has(Hazard::Contract);
          });
 }
 

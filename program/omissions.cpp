@@ -31,6 +31,7 @@ std::string_view reason_for_omitting(const std::string& name) {
        "it tells of a layout, which a compiler may choose"},
       {Pattern("is_.*|sym_.*|can_cast|get_.*|output_nr|promote_types|result_type|retains_grad"),
        "it gives no tensor, and nothing that depends on sizes or data"},
+      {Pattern("ctc_loss|histogramdd"), "it has no fake kernel, so no graph can hold it"},
       {Pattern("data|lift|set|shallow_copy_data"), "it goes behind autograd's back"},
       {Pattern(".*_backward"),
        "it trusts what its forward pass has saved, which its schema does not tell"},

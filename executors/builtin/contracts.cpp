@@ -34,6 +34,7 @@ Operand operand_of(const Argument& argument, const Values& values) {
   operand.shape = tensor.sizes().vec();
   operand.dtype = from_aten(tensor.scalar_type());
   operand.is_contiguous = tensor.is_contiguous();
+  operand.requires_grad = tensor.requires_grad();
   const at::Tensor dense = tensor.to(c10::kDouble).resolve_neg().contiguous();
   operand.numbers.assign(dense.const_data_ptr<double>(),
                          dense.const_data_ptr<double>() + dense.numel());
@@ -86,7 +87,8 @@ bool keeps_contract(const Statement& statement, const Values& values) {
       operands.push_back(operand_of(argument, values));
     for (const Keyword& keyword : statement.keywords)
       operands.push_back(operand_of(keyword.value, values));
-    return has_floats_of_one_dtype(operands) && (!contract.holds || contract.holds(operands)) &&
+    return contains(statement.op->domain, operands.at(0).dtype) &&
+           has_floats_of_one_dtype(operands) && (!contract.holds || contract.holds(operands)) &&
            (contract.forward.name.empty() || follows(contract.forward, operands, values));
   } catch (const std::exception&) {
     return false;

@@ -162,14 +162,16 @@ void add_of_norms(Table& op) {
     const Argument& weight = given.at(2).argument;
     return List{given[1].argument, weight, weight, None{}, None{}, true, 0.5, kEpsilon};
   };
-  const auto has_that_epsilon = [](const Operands& given) {
-    return given.at(7).argument == true && given.at(8).real() == kEpsilon;
+  // A compiler writes it out before autograd sees it, and so takes the statistics for constants.
+  const auto is_as_in_a_first_derivative = [](const Operands& given) {
+    return std::ranges::none_of(given, &Operand::requires_grad) && given.at(7).argument == true &&
+           given.at(8).real() == kEpsilon;
   };
   const auto batch_norm = [&](const char* name, const auto&... more) {
     backward(op, name)
         .rank(2, 4)
         .returns(3)
-        .follows({"native_batch_norm", in_training, {{1, 5}, {2, 6}}}, has_that_epsilon)
+        .follows({"native_batch_norm", in_training, {{1, 5}, {2, 6}}}, is_as_in_a_first_derivative)
         .all_args(supplied(), subject(), per_channel(), none, none, supplied(), supplied(), yes,
                   fixed(kEpsilon), all_wanted(3), more...);
   };
@@ -245,6 +247,12 @@ void add_of_products(Table& op) {
       .all_args(supplied(), subject(), weights(2), drawn([](Draft& draft) { return draft.shape; }),
                 integers(2, 1, 2), integers(2, 0, 1), integers(2, 1, 2), fixed(false),
                 fixed(Shape{0, 0}), fixed(1), all_wanted(3));
+  op("conv_tbc")
+      .function()
+      .floats()
+      .rank(3, 3)
+      .weight(0.05)
+      .args(over_time, chosen_operand(), integer(0, 1));
   backward(op, "conv_tbc")
       .rank(3, 3)
       .returns(3)

@@ -1,4 +1,4 @@
-// Operators whose operands must agree with each other: offsets, lengths, bins and scales.
+// Operators whose operands must agree with each other: indices, offsets, lengths and scales.
 
 #include <fmt/format.h>
 
@@ -73,15 +73,6 @@ void add_segments(Table& op) {
     const int64_t first = draft.rng.between(1, draft.type.shape[0] - 1);
     return draft.constant({2}, DType::Int64, {first, draft.type.shape[0] - first});
   });
-  const Parameter labels = drawn([](Draft& draft) {
-    return draft.indices({draft.type.shape[1], 2}, 1, std::max<int64_t>(draft.type.shape[2], 2));
-  });
-  const Parameter steps = drawn([](Draft& draft) {
-    return Shape(std::min<int64_t>(draft.type.shape[1], 8), draft.type.shape[0]);
-  });
-  const Parameter label_counts = drawn([](Draft& draft) {
-    return integers(std::min<int64_t>(draft.type.shape[1], 8), 1, 2).draw(draft);
-  });
 
   op.section(Category::Layer, Rounding::Approximate, {Hazard::NonFinite});
   rare(op, "embedding_bag")
@@ -104,18 +95,6 @@ void add_segments(Table& op) {
                given[2].lies_in(1, INT32_MAX);
       })
       .args(one_of({"sum", "mean", "max", "min", "prod"}), named("lengths", lengths));
-  rare(op, "ctc_loss")
-      .rank(3, 3)
-      .trusts([](const Operands& given) {
-        const Shape& input = given[0].shape;
-        const Operand& targets = given.at(1);
-        return targets.shape.size() == 2 && targets.shape[0] == input.at(1) &&
-               targets.lies_in(1, static_cast<double>(input.at(2))) &&
-               given.at(2).lies_in(1, static_cast<double>(input[0] + 1)) &&
-               given.at(3).lies_in(1, static_cast<double>(targets.shape[1] + 1)) &&
-               given.at(4).integer() == 0 && given.at(5).lies_in(0, 3);
-      })
-      .args(labels, steps, label_counts, fixed(0), integer(0, 2), fixed(true));
 }
 
 void add_others(Table& op) {
@@ -170,14 +149,6 @@ void add_others(Table& op) {
                        return Shape{std::max<int64_t>(shape[0] / 2, 1), 1};
                      })}));
   op("to_dense").weight(0.05);
-
-  op.section(Category::Reduction, Rounding::Never, {Hazard::NonFinite});
-  rare(op, "histogramdd")
-      .function()
-      .rank(1)
-      .returns(1)
-      .all_args(operand([](Draft&, const Shape& shape) { return Shape{shape[0], 2}; }),
-                integers(2, 1, 4), named("range", fixed(List{-2.0, 6.0, -3.0, 1.0})));
 }
 
 }  // namespace

@@ -16,7 +16,10 @@ class Entry {
  public:
   explicit Entry(Operator& op) : op_(op) {}
 
-  Entry& function() { return set(op_.spelling, Spelling::Function); }
+  Entry& function() {
+    if (op_.spelling == Spelling::Pattern) op_.symbol.clear();
+    return set(op_.spelling, Spelling::Function);
+  }
   Entry& functional() { return set(op_.spelling, Spelling::Functional); }
   Entry& subscript() { return set(op_.spelling, Spelling::Subscript); }
   /// For an operator that Python calls by another name, or with other arguments.

@@ -1,4 +1,6 @@
+import contextlib
 import shutil
+import sqlite3
 import subprocess
 import sys
 from pathlib import Path
@@ -76,8 +78,19 @@ def test_ops_sets_ours_against_the_targets(torchrift):
     assert len(ops["covered"]) >= 600
     assert {"add", "unfold", "index_put"} <= set(ops["covered"])
     assert set(ops["reasons"]) == set(ops["uncovered"])
-    assert ops["reasons"]["empty"] == "its elements are not initialized"
+    assert ops["reasons"]["lift"] == "it goes behind autograd's back"
+    assert "sent_to_inductor" not in ops
     assert not set(ops["covered"]) & set(ops["uncovered"])
+    assert not (torchrift.folder / "torchrift.db").exists()
+
+
+def test_ops_counts_what_campaigns_have_sent_to_inductor(night):
+    with contextlib.closing(sqlite3.connect(night.folder / "torchrift.db")) as database, database:
+        for name, route in [("sin", "inductor"), ("clamp_between", "inductor"), ("cos", "aot")]:
+            database.execute(
+                "INSERT INTO coverage SELECT id, 'operator', ?, ?, 1 FROM campaigns", (name, route)
+            )
+    assert night.json("ops")["sent_to_inductor"] == ["clamp", "sin"]
 
 
 def test_doctor_tries_the_routes(torchrift):

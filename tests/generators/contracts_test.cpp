@@ -29,7 +29,7 @@ TEST(Contracts, ABackwardCallTakesOnlyWhatItsForwardCallGives) {
     return breaks_contract(
         "v0: " + gradient +
             " = arange() v1: float32[1, 2, 4] = arange() v2: int64[1, 1, 2] = " + indices,
-        "max_pool2d_with_indices_backward(v0, v1, [2, 2], [2, 2], [0, 0], [1, 1], False, v2)");
+        "max_pool2d_with_indices_backward(v0, v1, [2, 2], [2, 2], [0, 0], [1, 1], false, v2)");
   };
   EXPECT_FALSE(breaks("float32[1, 1, 2]", "values(5, 7)"));
   EXPECT_TRUE(breaks("float32[1, 1, 2]", "values(7, 5)"));

@@ -7,6 +7,7 @@
 #include "generators/mutate.h"
 #include "generators/schemas/discovery.h"
 #include "program/omissions.h"
+#include "program/python/scripts.h"
 #include "program/text.h"
 #include "reducer/reduce.h"
 #include "subjects/programs/examination.h"
@@ -93,7 +94,7 @@ TEST(Schemas, ANewOperatorIsCalledAndItsWrongDecompositionFoundAndReduced) {
   ASSERT_NE(found, programs.end());
   const Program reduced = reducer::reduce(*found, {.is_interesting = fails}).program;
   ASSERT_EQ(reduced.body.size(), 1) << to_text(reduced);
-  EXPECT_THAT(ProgramExamination(worker, reduced).eager_module(),
+  EXPECT_THAT(python::worker_module(reduced, {}),
               ::testing::ContainsRegex("torch.ops.aten.blend.default.*gain="));
 }
 
