@@ -13,6 +13,7 @@ namespace {
 
 /// Any that is given to a norm's forward pass will do.
 constexpr double kEpsilon = 0.25;
+constexpr int64_t kLongestUnrolled = 9;
 
 Entry backward(Table& op, const std::string& name) {
   return op((name + "_backward").c_str()).direct().floats().weight(0.08);
@@ -265,9 +266,15 @@ void add_of_products(Table& op) {
       .trusts([](const Operands& given) { return given[0].shape == given.at(1).shape; })
       .args(alike());
   op.section(Category::Reduction, Rounding::Approximate, {Hazard::NonFinite});
+  // Its formula has a term for each position, which a compiler writes out.
+  const auto is_short = [](const Operands& given) {
+    const Shape& shape = given.at(1).shape;
+    const int64_t along = given.at(2).integer();
+    return shape.at(along < 0 ? along + std::ssize(shape) : along) <= kLongestUnrolled;
+  };
   backward(op, "cumprod")
       .rank(1)
-      .follows({"cumprod", taking({1, 2}), {{0, 3}}})
+      .follows({"cumprod", taking({1, 2}), {{0, 3}}}, is_short)
       .all_args(supplied(), subject(), dim(), supplied());
 }
 
