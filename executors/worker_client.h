@@ -75,6 +75,8 @@ class Worker {
   std::vector<std::string> compiler_operators();
   /// For each rewrite of the target's graph passes, the chains of operators that it looks for.
   std::vector<std::vector<std::vector<std::string>>> compiler_patterns();
+  /// The overloads of an ATen operator, in the form of runtime/torchrift_runtime/schemas.py.
+  Json schemas_of(const std::string& name);
 
  private:
   void start();

@@ -13,6 +13,7 @@
 #include "fuzz/messages.h"
 #include "fuzz/mix.h"
 #include "generators/habits.h"
+#include "generators/schemas/discovery.h"
 #include "program/text.h"
 #include "routes/capabilities.h"
 #include "subjects/families.h"
@@ -67,6 +68,10 @@ class Job {
         target.switches, worker_.compiler_patterns(),
         !start_.settings.uses_cuda &&
             std::ranges::none_of(kCheckingNeeds, std::bind_front(&Target::lacks, &target)));
+    // Only then has the worker imported Inductor's list. The calls are tried on the CPU.
+    if (std::ranges::any_of(selection_.routes, &Route::generates_code) &&
+        !start_.settings.uses_cuda)
+      generators::offer(generators::discover_calls(worker_, start_.seed));
     // A route that takes many seconds is checked only when its errors surge.
     for (const Route* route : selection_.routes) {
       const bool is_due = route->generates_code || start_.slot == 0;

@@ -5,6 +5,7 @@
 
 #include "executors/builtin/fatal.h"
 #include "generators/drafting.h"
+#include "generators/schemas/calls.h"
 #include "program/weights.h"
 
 namespace torchrift::generators {
@@ -34,6 +35,7 @@ bool takes_extremes(const Operator& op, DType dtype) {
 
 /// The others give a result for each element, or take a time that grows with the square.
 bool takes_large_tensors(const Operator& op) {
+  if (op.has(Hazard::Contract)) return false;
   if (op.category == Category::Layer) return op.name.ends_with("_norm") || op.name == "linear";
   if (op.category == Category::Matmul) return op.rounding == Rounding::Relative;
   return op.elements == 0 || (op.category != Category::View && op.category != Category::Shape);
@@ -121,6 +123,7 @@ bool Builder::suits_its_operands(const Statement& statement) const {
 
 bool Builder::runs(const Statement& statement) {
   if (!suits_its_operands(statement)) return false;
+  if (statement.op->is_from_schema && !is_offered(statement, machine_)) return false;
   const builtin::InHand in_hand(program_);
   in_hand->program.body.emplace_back(statement).region =
       program_.body.empty() ? 0 : program_.body.back().region;

@@ -24,7 +24,7 @@ GUARD_BYTES = 256
 _patches = contextlib.ExitStack()
 
 
-class KernelFault(RuntimeError):  # noqa: N818
+class KernelFault(RuntimeError):
     """What a generated kernel does wrong, whatever its result."""
 
 

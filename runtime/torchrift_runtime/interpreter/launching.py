@@ -1,4 +1,4 @@
-"""Stands in for Inductor's autotuner, which needs a driver: launches a kernel at two block sizes."""
+"""Stands in for Inductor's autotuner, which needs a driver, and tries two block sizes."""
 
 from __future__ import annotations
 
@@ -51,10 +51,8 @@ class Launcher:
             name = f"{prefix.upper()}BLOCK"
             if name in self._kernel.arg_names:
                 limit = hints.TRITON_MAX_BLOCK[prefix.upper()]
-                size = blocks[name] = max(min(size // divisor, limit, room), 1)  # noqa: PLW2901
-            elif prefix == "x":
-                continue
-            room //= size
+                blocks[name] = max(min(size // divisor, limit, room), 1)
+            room //= blocks.get(name, size)
         return blocks | ({"RSPLIT": 2 if divisor == 1 else 3} if self._is_cooperative else {})
 
     def _argument(self, name: str, value: Any, memory: Memory) -> Any:

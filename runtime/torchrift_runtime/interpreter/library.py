@@ -1,4 +1,4 @@
-"""CUDA's libdevice, for which the interpreter has nothing, by PyTorch's functions of those names."""
+"""CUDA's libdevice, which the interpreter lacks, by PyTorch's functions of those names."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ import warnings
 
 import torch
 
-from .. import frames, habits, target
+from .. import frames, habits, schemas, target
 from ..frames import Message
 from . import coverage
 from .child import Child
@@ -37,6 +37,8 @@ def _answer(request: Message) -> Message:
         return {"operators": target.compiler_operators()}
     if "list_patterns" in request:
         return {"patterns": habits.patterns()}
+    if "schemas_of" in request:
+        return {"overloads": schemas.overloads_of(request["schemas_of"])}
     if "find_module" in request:
         return {"found": target.has(request["find_module"])}
     gc.enable()
