@@ -136,7 +136,14 @@ Selection select(const CampaignSettings& settings, Worker& worker) {
 
 void warm_up(Worker& worker, const Selection& selection) {
   std::vector<std::string> modules;
-  for (const Route* route : selection.routes) {
+  // A fault is located and reduced on the routes below.
+  std::vector<const Route*> used = selection.routes;
+  for (size_t i = 0; i < used.size(); ++i) {
+    for (const std::string& name : used[i]->builds_on) {
+      if (std::ranges::count(used, &route_named(name)) == 0) used.push_back(&route_named(name));
+    }
+  }
+  for (const Route* route : used) {
     for (const auto& [family, weight] : selection.families) {
       const SubjectPtr sample = family->sample();
       const std::string module = sample->takes(*route) ? sample->warm_up_module(*route) : "";

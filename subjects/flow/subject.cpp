@@ -80,7 +80,7 @@ class FlowSubject : public Subject {
 
   /// Tracing a flow takes some fifty times as long as checking all its laws.
   [[nodiscard]] int64_t period_factor(const Route& route) const override {
-    return route.runs_programs() ? 10 : 1;
+    return route.runs_programs() ? 30 : 1;
   }
 
   [[nodiscard]] std::unique_ptr<Examination> examination(Worker& worker) const override {
@@ -134,7 +134,7 @@ Family family() {
           .generate = [](Rng& rng) { return subject_of(generate(rng)); },
           .parse = [](std::string_view text) { return subject_of(parse_flow(text)); },
           .sample = [] { return subject_of(parse_flow(kSampleFlow)); },
-          .time_share = 0.6};
+          .time_share = 0.8};
 }
 
 SubjectPtr subject_of(Flow flow) { return std::make_shared<FlowSubject>(std::move(flow)); }

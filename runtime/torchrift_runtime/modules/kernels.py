@@ -90,7 +90,8 @@ class QuickToolchain:
         library = Path(words[words.index("-o") + 1])
         header, code = runtime.with_suffix(".pch"), library.with_suffix(".o")
         # Two commands, since the driver would start Clang a second time and read all of LibTorch.
-        traps = [word for word in words if word.startswith("-fsanitize")]
+        # Clang's `bounds` holds a check that would need another precompiled header.
+        traps = [w.replace(",bounds", ",array-bounds") for w in words if w.startswith("-fsanitize")]
         is_built = _succeeds(
             *compile_, *traps, "-include-pch", header, "-c", sources[0], "-o", code
         ) and _succeeds(self._linker, "-shared", "--eh-frame-hdr", code, runtime, "-o", library)
