@@ -26,6 +26,7 @@ Shape dense_strides(const Shape& shape, const Shape& order) {
 bool are_apart(const Shape& shape, const Shape& strides) {
   if (shape.size() != strides.size()) return false;
   std::vector<std::pair<int64_t, int64_t>> steps;
+  steps.reserve(shape.size());
   for (size_t dim = 0; dim < shape.size(); ++dim) steps.emplace_back(strides[dim], shape[dim]);
   std::ranges::sort(steps);
   int64_t extent = 1;
@@ -91,8 +92,10 @@ void add_certain_draws(Table& op) {
       .args(one_of({0.0, 1.0}));
   draw("uniform")
       .trusts([](const Operands& given) { return given.at(1).real() == given.at(2).real(); })
-      .args(drawn([](Draft& draft) { return (draft.dim = draft.rng.between(-2, 3)) * 0.5; }),
-            drawn([](Draft& draft) { return draft.dim * 0.5; }));
+      .args(drawn([](Draft& draft) {
+              return static_cast<double>(draft.dim = draft.rng.between(-2, 3)) / 2;
+            }),
+            drawn([](Draft& draft) { return static_cast<double>(draft.dim) / 2; }));
   draw("randint_like")
       .numeric()
       .trusts([](const Operands& given) { return given.at(1).real() + 1 == given.at(2).real(); })
