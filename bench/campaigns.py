@@ -10,6 +10,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import sqlite3
 import statistics
 import subprocess
@@ -21,6 +22,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+COUNTS = ("by_route", "operators_by_route")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
 
 
@@ -96,21 +98,52 @@ class Bench:
             f"{len(scripts)} findings; lines: median {statistics.median(lines)}, most {max(lines)}"
         )
 
-    def planted(self) -> None:
+    def plant(self) -> Any:
+        """Puts the faults on the path of targets, and returns the module that scores them."""
         plants = self.options.shared.resolve() / "plants"
         folders = [str(plants / "wide"), str(plants)] if self.options.wide else [str(plants)]
         os.environ["PYTHONPATH"] = os.pathsep.join(folders)
-        self.fuzz(15, *self.options.flags, PLANT="all")
         sys.path[:0] = folders
-        scripts, seconds = self.reproducers(), self.seconds_to_find()
+        return importlib.import_module("score")
+
+    def faults_shown(self, score: Any) -> dict[str, str]:
+        """By finding. Most fail with no fault on, which a fork tells in a fifth of the time."""
+        scripts = self.reproducers()
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            shown = pool.map(importlib.import_module("score").cause, map(str, scripts.values()))
-        causes = dict(zip(scripts, shown))
-        faults = importlib.import_module("planting").FAULTS
+            parts = [list(scripts.values())[i::2] for i in range(2)]
+            passing = set().union(*pool.map(self.passing, parts))
+            shown = pool.map(
+                lambda path: score.cause(str(path)) if path in passing else "(fails with no plant)",
+                scripts.values(),
+            )
+        return dict(zip(scripts, shown))
+
+    def passing(self, scripts: list[Path]) -> set[Path]:
+        runtime = Path(self.options.binaries).with_name("share") / "torchrift/runtime"
+        sys.path.append(str(runtime))
+        frames = importlib.import_module("torchrift_runtime.frames")
+        near, far = socket.socketpair()
+        serve = f"from torchrift_runtime import plain; plain.serve({far.fileno()})"
+        command = [sys.executable, "-c", serve]
+        with subprocess.Popen(command, cwd=runtime, pass_fds=[far.fileno()]), near, far:
+
+            def passes(script: Path) -> bool:
+                request = {"script": str(script), "log": os.devnull, "seconds": 300}
+                near.sendall(frames.encode(request))
+                return bool(frames.receive(near)["code"] == 0)
+
+            return set(filter(passes, scripts))
+
+    def planted(self) -> None:
+        score = self.plant()
+        summary = self.fuzz(30, *self.options.flags, PLANT="all")
+        causes, seconds = self.faults_shown(score), self.seconds_to_find()
+        faults = score.planting.FAULTS
         for fault in dict.fromkeys([*faults, *causes.values()]):
             times = [seconds[finding] for finding, cause in causes.items() if cause == fault]
             print(f"{fault:32}{len(times):3} findings, first after {min(times, default='-')} s")
         print(f"found {len(set(faults) & set(causes.values()))} of {len(faults)}")
+        print({key: summary[key] for key in ("cases", "invalid", "work", "by_route")})
 
     def python(self) -> None:
         """The family `python` on one job: its pace, and how much of it Dynamo traces."""
@@ -129,26 +162,20 @@ class Bench:
 
     def feedback(self) -> None:
         """Both sides of a seed run side by side, so under the same load."""
-        meter = self.options.shared.resolve() / "linecov"
+        score = self.plant()
 
-        def reached(seed: int, *flags: str) -> int:
-            hits = Path(tempfile.mkdtemp(dir=self.folder), "hits")
-            quiet = ("--jobs", 1, "--reduce-share", 0, "--seed", seed)
-            Bench(self.options, self.folder).fuzz(
-                5, *quiet, *flags, PYTHONPATH=str(meter), LINECOV=str(hits)
-            )
-            return len(source_lines(hits))
+        def campaign(seed: int, flags: tuple[str, ...]) -> Bench:
+            side = Bench(self.options, Path(tempfile.mkdtemp(dir=self.folder)))
+            side.fuzz(10, "--jobs", 1, "--seed", seed, *flags, PLANT="all")
+            return side
 
-        with ThreadPoolExecutor(2) as pool:
-            for seed in range(self.options.seed, self.options.seed + 3):
-                forget_kernels()
-                guided, blind = (
-                    pool.submit(reached, seed),
-                    pool.submit(reached, seed, "--no-feedback"),
-                )
-                print(
-                    f"seed {seed}: {guided.result()} lines with feedback, {blind.result()} without"
-                )
+        for seed in range(self.options.seed, self.options.seed + self.options.seeds):
+            forget_kernels()
+            with ThreadPoolExecutor(2) as pool:
+                sides = list(pool.map(campaign, [seed, seed], [(), ("--no-feedback",)]))
+            for name, side in zip(("with", "without"), sides):
+                found = set(side.faults_shown(score).values()) & set(score.planting.FAULTS)
+                print(f"seed {seed}, {name} feedback: {len(found)}, {sorted(found)}", flush=True)
 
     def baseline(self) -> Iterator[float]:
         """The seconds that each program takes through stock torch.compile, in this process."""
@@ -169,29 +196,26 @@ class Bench:
     def speed(self) -> None:
         """The baseline runs before, between and after the campaigns, as a machine's pace drifts."""
         programs = f"{self.options.binaries}/programs"
-        built_in = [int(subprocess.check_output([programs, "speed", "5"])) for _ in range(3)]
-        print(f"built-in executor: {statistics.median(built_in)} a second, of {built_in}")
+        print(
+            f"built-in executor: {int(subprocess.check_output([programs, 'speed', '5']))} a second"
+        )
         os.environ.update(ONE_THREAD, TORCHINDUCTOR_CACHE_DIR=str(self.folder / "cache"))
         times = itertools.islice(self.baseline(), 3, None)  # the first ones warm up
         baselines = [1 / statistics.mean(itertools.islice(times, 20))]
+        targets = {"inductor": sys.executable, "triton": self.options.triton}
         rates = {}
-        for name, flags in (
-            ("Inductor", ("--family", "tensor", "--route", "inductor")),
-            ("default mix", ()),
-        ):
+        for route, python in filter(all, targets.items()):
             forget_kernels()
+            flags = ("--family", "tensor", "--route", route, "--python", python)
             summary = self.fuzz(3, "--jobs", 1, "--reduce-share", 0, *flags)
-            judged = summary["by_route"]["inductor"] if flags else summary["compiled"]
-            rates[name] = judged / (summary["work"]["cheap"] + summary["work"]["codegen"])
-            print(f"{name}: {summary['work']}, {summary['by_family']}, {summary['by_route']}")
+            seconds = summary["work"]["cheap"] + summary["work"]["codegen"]
+            rates[route] = [summary[key][route] / seconds for key in COUNTS]
             baselines.append(1 / statistics.mean(itertools.islice(times, 20)))
-        forget_kernels()
-        quick = subprocess.check_output([programs, "quick", "63"]).split()[3:]
-        rates["the baseline's programs in a worker"] = 1 / statistics.mean(map(float, quick))
         baseline = statistics.harmonic_mean(baselines)
         print(f"baseline: {baseline:.2f} a second, of {[round(rate, 2) for rate in baselines]}")
-        for name, rate in rates.items():
-            print(f"{name}: {rate:.2f} a second, {rate / baseline:.1f} times")
+        for route, (judged, calls) in rates.items():
+            print(f"{route}: {judged:.2f} programs a second, {judged / baseline:.1f} times")
+            print(f"{route}: {calls:.1f} operator calls, {calls / baseline / 10:.1f} times")
 
 
 def main() -> None:
@@ -206,6 +230,8 @@ def main() -> None:
     )
     parser.add_argument("--minutes", type=float)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=3, help="how many, for `feedback`")
+    parser.add_argument("--triton", help="a Python with Triton, for `speed`")
     parser.add_argument("--keep", type=Path, help="a folder for the databases and reproducers")
     parser.add_argument("--db", type=Path, help="a finished campaign, for `causes` or `planted`")
     options = parser.parse_intermixed_args()

@@ -35,7 +35,7 @@ bool takes_extremes(const Operator& op, DType dtype) {
 
 /// The others give a result for each element, or take a time that grows with the square.
 bool takes_large_tensors(const Operator& op) {
-  if (op.has(Hazard::Contract)) return false;
+  if (op.has(Hazard::Contract) || op.name.starts_with("multilabel")) return false;
   if (op.category == Category::Layer) return op.name.ends_with("_norm") || op.name == "linear";
   if (op.category == Category::Matmul) return op.rounding == Rounding::Relative;
   return op.elements == 0 || (op.category != Category::View && op.category != Category::Shape);
@@ -45,6 +45,7 @@ bool takes_large_tensors(const Operator& op) {
 
 Builder::Builder(Rng& rng, std::string family, ValueId first_id)
     : rng_(rng), policy_(rng), program_{.family = std::move(family)}, next_id_(first_id.index) {
+  plan = Rng(rng.next());
   machine_.begin_call();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "generators/habits.h"
 #include "program/ops/parameters.h"
@@ -99,11 +100,16 @@ void add_split_and_join(Builder& builder) {
   const int64_t dim = rng.between(0, type.rank() - 1);
   const int64_t count = std::min<int64_t>(type.shape[dim], rng.between(2, 3));
   const bool unbinds = rng.chance(weights::patterns::kUnbindOverChunk);
+  Shape sizes(count, 1);
+  if (count > 0) sizes[rng.below(sizes.size())] += type.shape[dim] - count;
+  const auto [splitter, parts] = rng.pick({std::pair<const char*, Argument>{"chunk", count},
+                                           {"split", sizes},
+                                           {"split_with_sizes", sizes}});
   List pieces;
   for (const int64_t index : rng.permutation(count)) {
     const int64_t piece = rng.chance(weights::patterns::kPieceInOrder) ? std::ssize(pieces) : index;
     pieces.emplace_back(unbinds ? write("unbind", {whole, dim}, {}, piece)
-                                : write("chunk", {whole, count}, {{"dim", dim}}, piece));
+                                : write(splitter, {whole, parts}, {{"dim", dim}}, piece));
   }
   const ValueId joined = write(unbinds ? "stack" : "cat", List(1, pieces),
                                {{"dim", rng.chance(weights::patterns::kJoinedAlongSameDim)
@@ -111,6 +117,29 @@ void add_split_and_join(Builder& builder) {
                                             : rng.between(0, type.rank() - 1)}});
   if (rng.chance(weights::patterns::kSplitAgain))
     static_cast<void>(write.drawn(rng.pick({"split", "getitem"}), joined));
+}
+
+/// What is joined is cut again, at its seams or beside them.
+void add_join_and_split(Builder& builder) {
+  Rng& rng = builder.rng();
+  const Writer write(builder);
+  const ValueId first = float_tensor(builder, 2, 3);
+  if (!builder.is_defined(first)) return;
+  Type type = builder.machine().type_of(first);
+  const int64_t dim = rng.pick({0, 1, 1});
+  const int64_t seam = std::exchange(type.shape[dim], rng.between(1, 4));
+  const int64_t cut = seam + rng.pick({0, 0, 0, 1, -1});
+  const ValueId joined =
+      write("cat", List(1, List{first, builder.new_argument(type)}), {{"dim", dim}});
+  if (rng.chance(weights::patterns::kSplitAgain)) {
+    const Shape sizes{cut, seam + type.shape[dim] - cut};
+    for (const int64_t piece : {0, 1})
+      write("neg", {write("split_with_sizes", {joined, sizes}, {{"dim", dim}}, piece)});
+    return;
+  }
+  List index(dim, Slice{});
+  index.emplace_back(Slice{.start = rng.pick({0, 0, 0, 1}), .stop = cut});
+  write("cat", List(1, List{joined, write("getitem", {joined, index})}), {{"dim", dim}});
 }
 
 void add_written_out_normalization(Builder& builder) {
@@ -184,7 +213,7 @@ Chain draw_chain(Rng& rng) {
 void add_chain(Builder& builder) {
   constexpr size_t kLongestChain = 5;
   Rng& rng = builder.rng();
-  Chain chain = draw_chain(rng);
+  Chain chain = draw_chain(builder.plan);
   chain.erase(chain.begin(), chain.end() - std::min<ptrdiff_t>(std::ssize(chain), kLongestChain));
   std::optional<ValueId> value;
   for (const Operator* op : chain) {
@@ -203,16 +232,16 @@ void add_any_identity(Builder& builder) {
 }  // namespace
 
 void add_pattern(Builder& builder) {
-  builder.rng().pick({add_attention, add_fused_layers, add_split_and_join,
-                      add_written_out_normalization, add_any_identity, add_any_identity, add_chain,
-                      add_chain, add_chain, add_chain, add_chain, add_chain})(builder);
+  builder.plan.pick({add_attention, add_fused_layers, add_split_and_join, add_join_and_split,
+                     add_written_out_normalization, add_any_identity, add_any_identity, add_chain,
+                     add_chain, add_chain, add_chain, add_chain, add_chain})(builder);
 }
 
 void add_identity(Builder& builder, ValueId subject) {
   Rng& rng = builder.rng();
   const Writer write(builder);
   const Type type = builder.machine().type_of(subject);
-  const double choice = rng.unit();
+  const double choice = builder.plan.unit();
   if (choice < weights::identities::kUpToNeutralOperand) {
     const auto [name, neutral] =
         rng.pick({std::pair{"add", 0.0}, {"sub", 0.0}, {"mul", 1.0}, {"div", 1.0}, {"pow", 1.0}});

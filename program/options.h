@@ -22,7 +22,7 @@ inline constexpr auto kOptions = std::to_array<Option>({
     // torch.compile; `dynamic` is also for export.
     {"dynamic", 0.22},
     {"fullgraph", 0.07},
-    {"mark_dynamic", 0.06},
+    {"mark_dynamic", 0.03},
     {"compile_method", 0.1},
     // `model = torch.compile(model)`: the scenario reads and sets state through the wrapper.
     {"as_model", 0.35},
@@ -69,6 +69,8 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"loop_ordering", 0.02, R"("loop_ordering_after_fusion": True)"},
     {"convolution_as_product", 0.02, R"("conv_1x1_as_mm": True)"},
     {"permute_fusion", 0.02, R"("permute_fusion": True)"},
+    {"split_cat_passes", 0.05,
+     R"("pre_grad_fusion_options": {name + "_pass": {} for name in ["normalization", "merge_splits", "split_cat", "unbind_stack", "merge_getitem_cat", "mutate_cat"]})"},
     {"first_functionalization", 0.02, R"("enable_auto_functionalized_v2": False)"},
     // Campaigns add this, since it needs the runtime: see its checked_kernels.py.
     {"checked_kernels", 0},

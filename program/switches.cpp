@@ -8,7 +8,7 @@ bool Switch::keeps_results() const {
   static const Pattern kOptimizations(
       R"(^inductor\..*(fus|reorder|tiling|loop|inplace|reuse|pad|layout_opt|split|realize|dce)"
       R"(|fold|online_softmax|pointwise|all_bounds|tensor_constants|concat|prepack|inline)"
-      R"(|dynamic_threads|scatter_upon|static_weight|index_asserts))"
+      R"(|conv_bn|dynamic_threads|scatter_upon|static_weight|index_asserts))"
       R"(|^dynamo\..*(deduplication|lazy_graph|specialize_int|static_by_default|static_shapes)"
       R"(|allow_rnn|fake_tensor_cache_enabled|canonicalize|unspec_int_on_nn_module))"
       R"(|^functorch\..*(recomput|free_to_save|static_weight|guess_tangent|non_lazy|donated))");

@@ -295,7 +295,10 @@ std::optional<Hazard> find_hazard(const Statement& statement, const Values& valu
   if (op.has(Division) && may_overflow_division(subject)) return Division;
   if (op.has(Unsorted) && has_unsorted_boundaries(statement, values)) return Unsorted;
   if (op.has(RunningStatistics) && has_odd_statistics(statement, values)) return RunningStatistics;
-  if (op.has(GroupOfOne) && statement.arguments.at(1) == subject.numel()) return GroupOfOne;
+  // Eager scales the value and its mean apart, by one over the root of epsilon.
+  if (op.has(GroupOfOne) && subject.dim() > 0 && subject.numel() > 0 &&
+      statement.arguments.at(1) == subject.numel() / subject.size(0))
+    return GroupOfOne;
   if (op.has(InstanceOfOne) && subject.numel() <= subject.size(0) * subject.size(1))
     return InstanceOfOne;
   if (op.has(InfiniteWeight) && has_infinite_weight(statement, values)) return InfiniteWeight;

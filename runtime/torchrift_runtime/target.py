@@ -41,6 +41,7 @@ _INDUCTOR_SETTINGS = (
     "memory_planning",
     "pattern_matcher",
     "permute_fusion",
+    "pre_grad_fusion_options",
     "realize_opcount_threshold",
     "triton.cudagraphs",
     "triton.force_cooperative_reductions",

@@ -19,9 +19,14 @@ def take_shortcuts() -> None:
     simplify = sympy.simplify
     remembered = functools.lru_cache(maxsize=1 << 14, typed=True)(simplify)
 
+    def is_linear(expression: Any) -> bool:
+        """Such as `3*x0 + x1`, which is as simple as can be."""
+        terms = (term.as_coeff_Mul() for term in sympy.Add.make_args(expression))
+        return all(factor.is_Integer and (rest.is_Symbol or rest == 1) for factor, rest in terms)
+
     def simplify_once(expression: Any, *args: Any, **kwargs: Any) -> Any:
         if args or kwargs or not isinstance(expression, sympy.Expr):
             return simplify(expression, *args, **kwargs)
-        return remembered(expression)
+        return expression if is_linear(expression) else remembered(expression)
 
     sympy.simplify = simplify_once
