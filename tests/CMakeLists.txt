@@ -16,6 +16,7 @@ add_executable(torchrift_tests
   reducer/reduce_test.cpp
   support/pattern_test.cpp support/support_test.cpp
   triage/cause_test.cpp triage/triage_test.cpp
+  generators/habits_test.cpp trial/checked_kernels_test.cpp trial/cuda_test.cpp
   trial/capabilities_test.cpp trial/kinds_test.cpp
   trial/net_cases.cpp trial/net_test.cpp trial/routes_test.cpp)
 target_sources(torchrift_tests PRIVATE

@@ -16,3 +16,8 @@ def test_a_target_without_pyro_gets_one_line_and_runs_the_other_flows(torchrift)
 def test_the_route_onnx_without_its_packages_is_an_error_that_names_them(torchrift):
     error = torchrift.run("fuzz", "--route", "onnx", "--cases", 1, status=2).stderr
     assert "the route onnx needs onnx and onnxscript and onnxruntime in the target" in error
+
+
+def test_so_is_the_route_triton(torchrift):
+    error = torchrift.run("fuzz", "--route", "triton", "--cases", 1, status=2).stderr
+    assert "the route triton needs triton in the target" in error

@@ -80,6 +80,19 @@ TEST(Worker, TakesShortcutsInARunAndNoneInAScript) {
             Outcome::Returned);
 }
 
+TEST(Worker, AScriptInAForkEndsAsInANewProcessAndLeavesNothingBehind) {
+  const auto run = [](const std::string& source) {
+    return shared_worker().run_script_in_fork("import os, sympy, torch\n" + source);
+  };
+  const ScriptResult failed = run("torch.marked = True\nassert __name__ != '__main__', 'main'");
+  EXPECT_EQ(failed.status.value().describe(), "exit status 1");
+  EXPECT_THAT(failed.output, ::testing::EndsWith("\nAssertionError: main\n"));
+  EXPECT_EQ(run("os.abort()").status.value().describe(), "SIGABRT");
+  const ScriptResult passed = run("print(hasattr(torch, 'marked'), sympy.simplify.__module__)");
+  EXPECT_TRUE(passed.status.value().succeeded());
+  EXPECT_EQ(passed.output, "False sympy.simplify.simplify\n");
+}
+
 TEST(Worker, ForksNoCompilePoolWhateverTheTargetsDefault) {
   Worker worker({.environment = {{"TORCHINDUCTOR_COMPILE_THREADS", "2"}}});
   EXPECT_EQ(

@@ -67,5 +67,19 @@ TEST_F(Exploring, WhatEagerRejectsIsNotSoughtAgain) {
   EXPECT_EQ(novelty_of(invalid), 0);
 }
 
+TEST(Narrowing, ACaseKeepsOnlyWhatComputesTheWrongValueAndTheRestStaysNew) {
+  const Program fan =
+      valid("v0: float32[2] = arange()", "v1: bool = sin(v0) v2: bool = mul(v0, 3) return(v1, v2)");
+  Reached reached;
+  Explorer explorer(shared_worker(), reached,
+                    {.routes = {&route_named("backend:backends:wrong_mul")}}, true);
+  const Examined examined = explorer.examine(*subject_of(fan));
+  EXPECT_THAT(examined.operator_calls, ElementsAre(Pair(::testing::_, 2)));
+  EXPECT_EQ(examined.discrepancy.value().original, subject_of(fan)->text());
+  EXPECT_THAT(examined.discrepancy.value().reduced, ::testing::Not(::testing::HasSubstr("sin")));
+  EXPECT_TRUE(explorer.is_new(family_named("tensor"), "sin"));
+  EXPECT_FALSE(explorer.is_new(family_named("tensor"), "mul"));
+}
+
 }  // namespace
 }  // namespace torchrift::test

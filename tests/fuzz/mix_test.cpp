@@ -20,8 +20,22 @@ TEST(Mix, FavoursTheFamilyThatReachesMoreAndStarvesNone) {
   Rng rng(1);
   int barren = 0;
   for (int i = 0; i < 300; ++i) barren += mix.generate(rng)->family() == "alias" ? 1 : 0;
-  EXPECT_GT(barren, 20);
-  EXPECT_LT(barren, 75);
+  EXPECT_GT(barren, 35);
+  EXPECT_LT(barren, 90);
+}
+
+TEST(Mix, SharesTimeAndCountsTriageAgainstItsFamily) {
+  Mix mix({.families = {{&family_named("tensor"), 1}, {&family_named("alias"), 1}}});
+  for (int i = 0; i < 100; ++i) {
+    for (const char* family : {"tensor", "alias"})
+      mix.learn({.entry = {family}, .costs = {.cheap = 1}}, Origin::Generated);
+  }
+  mix.charge("tensor", 800);
+  Rng rng(1);
+  int dear = 0;
+  for (int i = 0; i < 200; ++i) dear += mix.generate(rng)->family() == "tensor" ? 1 : 0;
+  EXPECT_GT(dear, 8);
+  EXPECT_LT(dear, 35);
 }
 
 TEST(Mix, MutatesMoreWhenMutantsReachMore) {

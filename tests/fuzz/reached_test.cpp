@@ -21,6 +21,17 @@ TEST(Reached, ReportsEachCounterOnce) {
   EXPECT_THAT(reached.add({5, kFeatureCount + 3, kFeatureCount + 4}), ElementsAre(4));
 }
 
+TEST(Reached, AFeatureLosesItsPullWithEachTry) {
+  Reached reached;
+  const double unseen = reached.rarity({1});
+  reached.add({1, 2});
+  reached.add({2});
+  reached.exhaust({3});
+  EXPECT_GT(unseen, reached.rarity({1}));
+  EXPECT_GT(reached.rarity({1}), reached.rarity({2}));
+  EXPECT_EQ(reached.rarity({3}), 0);
+}
+
 TEST(Reached, TellsProgramsApartAsTheirKernelsDiffer) {
   Reached reached;
   const SubjectPtr known = reducing("float32[2, 32]", "dim=1");

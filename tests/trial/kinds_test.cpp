@@ -168,9 +168,9 @@ TEST(Kinds, OneElementMissingFromALongSumShows) {
 }
 
 TEST(Kinds, OnlyARestartMeetsTheCachesOnDisk) {
-  const auto hits = [](const std::string& scenario) {
-    const Program program =
-        valid("v0: float32[4] = arange()", "v1: bool = neg(v0) return(v1)", scenario);
+  const auto hits = [](const std::string& scenario, const CompileOptions& options = {}) {
+    Program program = valid("v0: float32[4] = arange()", "v1: bool = neg(v0) return(v1)", scenario);
+    program.options = options;
     const Passage passage(program, route_named("inductor"));
     const std::string counting =
         "\nplay = main\ndef main(observe):\n    play(lambda *_, **__: None)\n"
@@ -183,7 +183,17 @@ TEST(Kinds, OnlyARestartMeetsTheCachesOnDisk) {
   };
   EXPECT_THAT(hits("call() restart() call()"), ElementsAre(1));
   EXPECT_THAT(hits("call() restart() call()"), ElementsAre(1));
+  EXPECT_THAT(hits("call() restart() call()", {"second_process"}), ElementsAre(2));
   EXPECT_THAT(hits("call() call()"), ElementsAre(0));
+}
+
+TEST(Kinds, ATwinMayDifferOnlyInAConstantTensor) {
+  const Program program = valid("v0: float32[2] = arange() v1: float64 = values(0.5)",
+                                "v2: bool = tensor([v1, 2.0]) v3: bool = mul(v0, v2) return(v3)",
+                                "call() restart() set(v1, 1.5) call()");
+  ProgramExamination examination(shared_worker(), program);
+  EXPECT_TRUE(examination.second_opinion().passed());
+  EXPECT_TRUE(examination.on(route_named("aot")).passed());
 }
 
 TEST(Kinds, ATensorTooLargeToHoldIsRefusedAtOnce) {
