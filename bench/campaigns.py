@@ -34,7 +34,7 @@ def source_lines(hits: Path) -> set[str]:
 def forget_kernels() -> None:
     """A seed repeats its first programs, whose kernels an earlier run has built. Headers stay."""
     for folder in Path(os.environ["XDG_CACHE_HOME"]).glob("torchrift/workers/*/inductor/??"):
-        shutil.rmtree(folder)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 class Bench:

@@ -11,7 +11,7 @@ namespace torchrift {
 namespace {
 
 constexpr double kMemory = 0.97;
-constexpr double kWidestSwing = 2;
+constexpr double kWidestSwing = 1.5;
 /// Of each family, so that its first programs say little of its cost.
 constexpr double kAssumedPrograms = 10;
 constexpr double kAssumedSeconds = 3;

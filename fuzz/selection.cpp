@@ -106,6 +106,7 @@ Selection select(const CampaignSettings& settings, Worker& worker) {
   }
   for (const Route* named : named_routes(settings)) {
     const Route& route = *named;
+    if (settings.uses_cuda && route.name == "triton") continue;  // `inductor` writes Triton there
     if (route.is_foreign) require_loadable(route, worker);
     const auto takes_it = [&](const Family* family) { return family->sample()->takes(route); };
     if (std::ranges::none_of(present, takes_it)) continue;
@@ -135,6 +136,15 @@ Selection select(const CampaignSettings& settings, Worker& worker) {
 }
 
 void warm_up(Worker& worker, const Selection& selection) {
+  if (worker.has_module("cuda")) {
+    // Each child warms up by itself, so one program must do.
+    const auto dearest = std::ranges::find_if(selection.routes, &Route::generates_code);
+    Rng rng(0);
+    const SubjectPtr sample = family_named("tensor").sample()->on_cuda(rng);
+    worker.warm_up({sample->warm_up_module(
+        route_named(dearest == selection.routes.end() ? "aot" : "inductor"))});
+    return;
+  }
   std::vector<std::string> modules;
   // A fault is located and reduced on the routes below.
   std::vector<const Route*> used = selection.routes;

@@ -114,6 +114,8 @@ constexpr auto kLimits = std::to_array<Limit>({
 
     {TorchScript, "", "Could not export Python function call", "TorchScript cannot save Python"},
     {TorchScript, "", "Tracing a list of arbitrary type", "tracing takes no list of scalars"},
+    {TorchScript, "", "Found an unsupported argument type in the JIT tracer",
+     "tracing takes no list of flags"},
     {TorchScript, "", "did not have observable data dependence",
      "tracing returns no bare constant"},
     {TorchScript, "", "Cannot insert a Tensor that requires grad as a constant",

@@ -193,7 +193,18 @@ void add_rearrangements(Table& op) {
       .rank(1)
       .weight(3)
       .hazard(Hazard::Conversion)
-      .args(margins, maybe("mode", one_of({"reflect", "replicate", "circular"})),
+      .args(drawn([=](Draft& draft) {
+              const Argument sides = margins.draw(draft);
+              draft.dim = std::ranges::count_if(*sides.as<List>(), [](const Argument& side) {
+                return side.number().value_or(0) < 0;
+              });
+              return sides;
+            }),
+            maybe("mode", drawn([](Draft& draft) {
+                    // Eager leaves elements unwritten when it wraps round a side that it crops.
+                    return draft.rng.pick(
+                        {"reflect", "replicate", draft.dim > 0 ? "reflect" : "circular"});
+                  })),
             maybe("value", one_of({1.0, -2.0, 0.5})));
   op("pixel_shuffle").function().rank(3).weight(0.3).args(integer(1, 2));
   op("pixel_unshuffle").function().rank(3).weight(0.3).args(integer(1, 2));

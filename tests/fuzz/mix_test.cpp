@@ -20,8 +20,8 @@ TEST(Mix, FavoursTheFamilyThatReachesMoreAndStarvesNone) {
   Rng rng(1);
   int barren = 0;
   for (int i = 0; i < 300; ++i) barren += mix.generate(rng)->family() == "alias" ? 1 : 0;
-  EXPECT_GT(barren, 35);
-  EXPECT_LT(barren, 90);
+  EXPECT_GT(barren, 60);
+  EXPECT_LT(barren, 120);
 }
 
 TEST(Mix, SharesTimeAndCountsTriageAgainstItsFamily) {
