@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import functools
 import importlib
 import itertools
 import json
@@ -17,11 +18,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+GRAPH_CACHES = ("TORCHINDUCTOR_FX_GRAPH_CACHE", "TORCHINDUCTOR_AUTOGRAD_CACHE")
 COUNTS = ("by_route", "operators_by_route")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
 
@@ -106,38 +108,54 @@ class Bench:
         sys.path[:0] = folders
         return importlib.import_module("score")
 
-    def faults_shown(self, score: Any) -> dict[str, str]:
-        """By finding. Most fail with no fault on, which a fork tells in a fifth of the time."""
-        scripts = self.reproducers()
-        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            parts = [list(scripts.values())[i::2] for i in range(2)]
-            passing = set().union(*pool.map(self.passing, parts))
-            shown = pool.map(
-                lambda path: score.cause(str(path)) if path in passing else "(fails with no plant)",
-                scripts.values(),
-            )
-        return dict(zip(scripts, shown))
+    def faults_shown(self) -> dict[str, str]:
+        """By finding, as score.py tells it, but in forks, which takes a fifth of the time."""
+        scripts, log = self.reproducers(), self.folder / "fired"
+        with contextlib.ExitStack() as stack:
 
-    def passing(self, scripts: list[Path]) -> set[Path]:
+            @functools.cache
+            def runner(plant: str) -> Callable[[Path], bool]:
+                cached = "0" if plant == "all" else "1"
+                caches = dict.fromkeys(GRAPH_CACHES, cached)
+                return stack.enter_context(self.forks(PLANT=plant, PLANT_LOG=str(log), **caches))
+
+            def cause(script: Path) -> str:
+                if runner("")(script):
+                    return "(fails with no plant)"
+                log.write_text("")
+                runner("all")(script)
+                suspects = sorted(set(log.read_text().split()))
+                return next((s for s in suspects if runner(s)(script)), "(does not reproduce)")
+
+            return {finding: cause(script) for finding, script in scripts.items()}
+
+    @contextlib.contextmanager
+    def forks(self, **environment: str) -> Iterator[Callable[[Path], bool]]:
+        """Gives a function that runs a script, and says whether it fails."""
         runtime = Path(self.options.binaries).with_name("share") / "torchrift/runtime"
         sys.path.append(str(runtime))
         frames = importlib.import_module("torchrift_runtime.frames")
         near, far = socket.socketpair()
         serve = f"from torchrift_runtime import plain; plain.serve({far.fileno()})"
-        command = [sys.executable, "-c", serve]
-        with subprocess.Popen(command, cwd=runtime, pass_fds=[far.fileno()]), near, far:
+        server = subprocess.Popen(
+            [sys.executable, "-c", serve],
+            cwd=runtime,
+            env=os.environ | ONE_THREAD | environment,
+            pass_fds=[far.fileno()],
+        )
+        far.close()
 
-            def passes(script: Path) -> bool:
-                request = {"script": str(script), "log": os.devnull, "seconds": 300}
-                near.sendall(frames.encode(request))
-                return bool(frames.receive(near)["code"] == 0)
+        def fails(script: Path) -> bool:
+            near.sendall(frames.encode({"script": str(script), "log": os.devnull, "seconds": 300}))
+            return bool(frames.receive(near)["code"])
 
-            return set(filter(passes, scripts))
+        with server, near:
+            yield fails
 
     def planted(self) -> None:
         score = self.plant()
         summary = self.fuzz(30, *self.options.flags, PLANT="all")
-        causes, seconds = self.faults_shown(score), self.seconds_to_find()
+        causes, seconds = self.faults_shown(), self.seconds_to_find()
         faults = score.planting.FAULTS
         for fault in dict.fromkeys([*faults, *causes.values()]):
             times = [seconds[finding] for finding, cause in causes.items() if cause == fault]
@@ -173,8 +191,9 @@ class Bench:
             forget_kernels()
             with ThreadPoolExecutor(2) as pool:
                 sides = list(pool.map(campaign, [seed, seed], [(), ("--no-feedback",)]))
-            for name, side in zip(("with", "without"), sides):
-                found = set(side.faults_shown(score).values()) & set(score.planting.FAULTS)
+                shown = list(pool.map(Bench.faults_shown, sides))
+            for name, causes in zip(("with", "without"), shown):
+                found = set(causes.values()) & set(score.planting.FAULTS)
                 print(f"seed {seed}, {name} feedback: {len(found)}, {sorted(found)}", flush=True)
 
     def baseline(self) -> Iterator[float]:

@@ -14,6 +14,7 @@ namespace torchrift::generators {
 namespace {
 
 constexpr int kFanWidth = 16;
+constexpr double kUntriedBlade = 0.35;
 constexpr size_t kInPatterns = 9;
 constexpr int64_t kMostInFan = 1 << 17;
 constexpr std::array kWantedInterest{3, 3, 2, 2, 2, 2, 2, 1, 1, 0};
@@ -28,9 +29,23 @@ const Operator* draw_by_policy(const Builder& builder, Form form) {
   return draw_operator(builder.rng(), form, builder.policy().category(builder.rng()));
 }
 
+/// One that no program has had yet, on whatever subject suits it. By weight it might take hours.
+bool add_untried(Builder& builder) {
+  const Block& body = builder.program().body;
+  std::vector<const Operator*> untried;
+  for (const Operator& op : operators()) {
+    if (op.weight > 0 && op.has_plain && !op.is_for_target &&
+        builder.interest(builder.program(), {.op = &op}) > 0 &&
+        std::ranges::count(body, &op, &Statement::op) == 0)
+      untried.push_back(&op);
+  }
+  return !untried.empty() && builder.add_drawn(*builder.rng().pick(untried), Form::Plain);
+}
+
 /// With an interest, draws again for one that is newer, and settles for less each time.
 void add_blade(Builder& builder, const std::vector<ValueId>& arguments) {
   const Block& body = builder.program().body;
+  if (builder.interest && builder.rng().chance(kUntriedBlade) && add_untried(builder)) return;
   const size_t position = body.size();
   for (const int64_t wanted : kWantedInterest) {
     const Operator* op = draw_by_policy(builder, Form::Plain);

@@ -28,6 +28,8 @@ def _run(script: str, log: str) -> NoReturn:
         output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         os.dup2(output, 1)
         os.dup2(output, 2)
+        for name in [name for name in sys.modules if name.startswith(__package__)]:
+            del sys.modules[name]
         runpy.run_path(script, run_name="__main__")
         status = 0
     except BaseException:

@@ -265,7 +265,10 @@ class ProgramSubject : public Subject {
 SubjectPtr generate_toward(const generators::Family& family, Rng& rng, const IsNew& is_new,
                            double kind) {
   const auto interest = [&](const Program& program, const Statement& statement) {
-    return std::ranges::count_if(features_of(program, statement), is_new);
+    // Without arguments it stands for its operator.
+    return statement.arguments.empty()
+               ? int64_t{is_new(statement.op->name)}
+               : int64_t{std::ranges::count_if(features_of(program, statement), is_new)};
   };
   return subject_of(generators::generate(family, rng, interest, kind));
 }

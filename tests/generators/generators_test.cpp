@@ -212,7 +212,7 @@ TEST(Mutation, GivesValidProgramsThatDiffer) {
   int unchanged = 0;
   for (const Program& child : offspring(2000)) {
     const std::string text = to_text(child);
-    ASSERT_FALSE(builtin::run(parse_program(text)).refusal) << text;
+    ASSERT_EQ(builtin::run(parse_program(text)).refusal.has_value(), child.is_fatal) << text;
     unchanged += parents.contains(text) ? 1 : 0;
   }
   EXPECT_LT(unchanged, 300);

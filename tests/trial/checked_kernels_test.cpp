@@ -37,7 +37,7 @@ TEST(CheckedKernels, ASoundOnePasses) { EXPECT_TRUE(with_a_kernel_that_also("").
 TEST(CheckedKernels, AReadOfOneElementTooFarSpoilsTheResult) {
   const Verdict verdict = with_a_kernel_that_also("out_ptr0[2] += 0 * in_ptr0[3];");
   EXPECT_EQ(verdict.symptom.kind, Kind::Value);
-  EXPECT_THAT(verdict.evidence.detail, HasSubstr("element 2 is -2 in eager and nan"));
+  EXPECT_THAT(verdict.evidence.detail, HasSubstr("element 2 is -2 in eager and -nan"));
 }
 
 TEST(CheckedKernels, AWriteBesideTheBufferIsAnErrorWithoutAPlace) {

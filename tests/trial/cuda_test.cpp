@@ -45,7 +45,7 @@ TEST(Cuda, ARunOnTheCpuDoesNotPassForOne) {
 }
 
 TEST(Cuda, AutocastIsTheGpus) {
-  const Program program = dressed(R"(family tensor option cuda
+  const Program program = dressed(R"(option cuda
     regions { r0: function() r1: autocast() } inputs { v0: float32[2, 2] = arange() }
     function { v1: bool = mm(v0, v0) in r1 return(v1) } scenario { call() })");
   EXPECT_THAT(python::worker_module(program, {}),
