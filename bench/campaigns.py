@@ -140,7 +140,7 @@ class Bench:
         server = subprocess.Popen(
             [sys.executable, "-c", serve],
             cwd=runtime,
-            env=os.environ | ONE_THREAD | environment,
+            env={**os.environ, **ONE_THREAD, **environment},
             pass_fds=[far.fileno()],
         )
         far.close()

@@ -15,7 +15,7 @@ Chain = tuple[str, ...]
 
 def switches() -> dict[str, bool]:
     """Each setting that is on or off, with its default."""
-    found = {}
+    found: dict[str, bool] = {}
     for owner in CONFIGS:
         config: Any = importlib.import_module(f"torch._{owner}.config")
         settings = config.get_config_copy() if hasattr(config, "get_config_copy") else {}
