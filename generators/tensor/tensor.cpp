@@ -14,7 +14,8 @@ namespace torchrift::generators {
 namespace {
 
 constexpr int kFanWidth = 16;
-constexpr double kUntriedBlade = 0.35;
+constexpr double kCommonBlade = 0.35;
+constexpr double kUntriedBlade = 0.5;
 constexpr size_t kInPatterns = 9;
 constexpr int64_t kMostInFan = 1 << 17;
 constexpr std::array kWantedInterest{3, 3, 2, 2, 2, 2, 2, 1, 1, 0};
@@ -42,9 +43,22 @@ bool add_untried(Builder& builder) {
   return !untried.empty() && builder.add_drawn(*builder.rng().pick(untried), Form::Plain);
 }
 
+/// What models use most stops being new first, though its faults need the right data and matter
+/// most. The last argument is the long one.
+bool add_common(Builder& builder, const std::vector<ValueId>& arguments) {
+  const Category category = builder.policy().category(builder.rng());
+  const Operator* op = draw_operator(builder.rng(), Form::Plain, [&](const Operator& other) {
+    return other.category == category && other.weight >= 1 && !other.is_for_target &&
+           !other.has(Hazard::Recurrence);
+  });
+  return op != nullptr && builder.add_drawn(*op, Form::Plain, arguments.back());
+}
+
 /// With an interest, draws again for one that is newer, and settles for less each time.
 void add_blade(Builder& builder, const std::vector<ValueId>& arguments) {
   const Block& body = builder.program().body;
+  if (builder.interest && builder.rng().chance(kCommonBlade) && add_common(builder, arguments))
+    return;
   if (builder.interest && builder.rng().chance(kUntriedBlade) && add_untried(builder)) return;
   const size_t position = body.size();
   for (const int64_t wanted : kWantedInterest) {

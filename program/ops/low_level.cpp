@@ -199,7 +199,11 @@ void add_rare_losses(Table& op) {
   op.section(Category::Reduction, Rounding::Approximate);
   loss("binary_cross_entropy")
       .all_args(chances, chances, either(0.5, fixed(None{}), subject()), reduction);
-  loss("binary_cross_entropy_backward").args(chances, chances, fixed(None{}), fixed(0));
+  loss("binary_cross_entropy_backward")
+      .args(chances, chances, fixed(None{}), fixed(0))
+      .trusts([](const Operands& given) {
+        return given.at(0).shape == given.at(1).shape && given.at(1).shape == given.at(2).shape;
+      });
   loss("cosine_embedding_loss")
       .rank(2, 2)
       .args(alike(), listed({1.0, -1.0}, true), one_of({0.0, 0.5}), reduction);

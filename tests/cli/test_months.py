@@ -35,7 +35,8 @@ def night(torchrift, fault, seed, *more, status, known=""):
     suppressions = torchrift.folder / "known.toml"
     suppressions.write_text(known + '[[suppress]]\nstage = "^eager$"\nreason = "real crashes"\n')
     flags = ["--cases", 120, "--seed", seed, "--suppressions", suppressions]
-    return torchrift.json("fuzz", *SUB, *flags, *more, status=status)
+    summary = torchrift.json("fuzz", *SUB, *flags, *more, status=status)
+    return {"new": [found for found in summary["new"] if found not in summary["suppressed"]]}
 
 
 def test_a_known_bug_does_not_hide_the_next_in_its_operator(torchrift):
