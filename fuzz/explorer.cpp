@@ -67,14 +67,14 @@ class Forms {
   }
 
   /// The part of a failed form that fails alike by itself, which is cheaper to locate and to
-  /// reduce.
-  const Form& narrowed(const Form& whole, const Route& route) {
+  /// reduce. Null when there is none.
+  const Form* narrowed(const Form& whole, const Route& route) {
     const Verdict& verdict = whole.examination->on(route);
     const SubjectPtr part = whole.program.narrowed(verdict);
-    if (!part) return whole;
+    if (!part) return nullptr;
     const Verdict& own =
         part_.emplace(Form{part, *part, part->examination(worker_)}).examination->on(route);
-    return own.failed() && own.symptom == verdict.symptom ? *part_ : whole;
+    return own.failed() && own.symptom == verdict.symptom ? &*part_ : nullptr;
   }
 
   [[nodiscard]] double nominal_seconds() const {
@@ -178,8 +178,9 @@ Examined Explorer::examine(const Subject& program) {
   // What else the program has was not judged, so it stays new.
   const Subject* judged = &program;
   const auto record = [&](const Forms::Form& whole, const Route& route) {
-    const Forms::Form& form = forms.narrowed(whole, route);
-    if (&form != &whole) judged = &form.program;
+    const Forms::Form* part = forms.narrowed(whole, route);
+    if (part != nullptr) judged = &part->program;
+    const Forms::Form& form = part != nullptr ? *part : whole;
     const Route& first = form.examination->trial().locate(route);
     record_failure(report, form.program, *form.examination, first);
     report.discrepancy->original = whole.program.text();

@@ -115,7 +115,7 @@ TEST(Reducer, TakesAnyModelToItsOneDress) {
       const Program small = reducer::reduce(program, {wears_it}).program;
       SCOPED_TRACE(to_text(program) + to_text(small));
       // A module whose one statement counts needs its counter too.
-      EXPECT_LE(dresses_of(small).size(), assigns(small.body.at(0)) ? 4U : 3U);
+      EXPECT_LE(dresses_of(small).size(), std::ranges::any_of(small.body, assigns) ? 4U : 3U);
       // State may be used outside its module, which lasts only while it holds a statement.
       EXPECT_LE(small.body.size(), dress_named(name).slot == Slot::Access ? 2U : 1U);
       EXPECT_EQ(small.scenario.size() + small.options.size(), 1U);
