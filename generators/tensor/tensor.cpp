@@ -30,6 +30,10 @@ const Operator* draw_by_policy(const Builder& builder, Form form) {
   return draw_operator(builder.rng(), form, builder.policy().category(builder.rng()));
 }
 
+bool costs_a_whole_fan(const Operator& op) {
+  return op.is_for_target || op.has(Hazard::Recurrence);
+}
+
 /// One that no program has had yet, on whatever subject suits it. By weight it might take hours.
 bool add_untried(Builder& builder) {
   const Block& body = builder.program().body;
@@ -48,8 +52,7 @@ bool add_untried(Builder& builder) {
 bool add_common(Builder& builder, const std::vector<ValueId>& arguments) {
   const Category category = builder.policy().category(builder.rng());
   const Operator* op = draw_operator(builder.rng(), Form::Plain, [&](const Operator& other) {
-    return other.category == category && other.weight >= 1 && !other.is_for_target &&
-           !other.has(Hazard::Recurrence);
+    return other.category == category && other.weight >= 1 && !costs_a_whole_fan(other);
   });
   return op != nullptr && builder.add_drawn(*op, Form::Plain, arguments.back());
 }
@@ -64,8 +67,7 @@ void add_blade(Builder& builder, const std::vector<ValueId>& arguments) {
   for (const int64_t wanted : kWantedInterest) {
     const Operator* op = draw_by_policy(builder, Form::Plain);
     if (op == nullptr) return;
-    // Each of these costs as much as a whole fan.
-    if (op->is_for_target || op->has(Hazard::Recurrence)) continue;
+    if (costs_a_whole_fan(*op)) continue;
     if (builder.interest && std::ranges::count(body, op, &Statement::op) > 0) continue;
     const bool is_added =
         builder.add_drawn(*op, Form::Plain, builder.rng().pick(arguments)).has_value();
