@@ -22,7 +22,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
-set(CMAKE_POSITION_INDEPENDENT_CODE ON) # the Python module links the libraries
+# The Python module links the libraries, and a precompiled header fits one kind of code only.
+add_compile_options(-fPIC "SHELL:-Xclang -fno-pch-timestamp")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 option(BUILD_TESTING "Build the tests and the benchmarks" ON)
 set(TORCHRIFT_HOME . CACHE STRING "Where bin/ and share/ go, below the install prefix")
@@ -45,6 +46,9 @@ function(torchrift_library name)
   add_library(${name} STATIC ${arg_SOURCES})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${arg_USES})
+  if(NOT name STREQUAL support)
+    target_precompile_headers(${name} REUSE_FROM support)
+  endif()
 endfunction()
 
 # Binaries find their data at ../share/torchrift, in the build as when installed.

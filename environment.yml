@@ -5,6 +5,7 @@ dependencies:
   - pytorch=2.14.1=cpu*
   - pyro-ppl=1.9.1
   - gxx # the compiler that Inductor uses by default
+  - triton=3.6 # `--route triton`
   - bubblewrap # contains users' scripts
   - distributed # `fuzz --dask`
   # Build.

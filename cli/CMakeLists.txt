@@ -3,6 +3,7 @@ add_executable(torchrift
   edits.cpp findings.cpp fuzz.cpp generate.cpp inspect.cpp judge.cpp main.cpp outcome.cpp reduce.cpp
   reduce_script.cpp retest.cpp scripts.cpp)
 target_link_libraries(torchrift PRIVATE check dashboard fuzz_job CLI11::CLI11)
+target_precompile_headers(torchrift REUSE_FROM support)
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS TORCHRIFT_VERSION="${PROJECT_VERSION}")
 install(TARGETS torchrift RUNTIME DESTINATION ${TORCHRIFT_HOME}/bin)

@@ -29,7 +29,8 @@ create_environment() {
   fi
   echo "torchrift: creating the environment in $prefix (once)" >&2
   rm -rf "$prefix"
-  "${create[@]}" --prefix "$prefix" --file "$file" >&2 </dev/null ||
+  # Triton's package asks for a CUDA driver, which its interpreter does not need.
+  CONDA_OVERRIDE_CUDA=12.9 "${create[@]}" --prefix "$prefix" --file "$file" >&2 </dev/null ||
     fail "${create[0]} could not create the environment; see its output above"
   touch "$prefix/.complete"
 }
@@ -49,12 +50,14 @@ ensure_environment() {
 # Builds the given targets. A subshell, so that no build variable reaches the PyTorch under test.
 ensure_built() (
   export PATH=$prefix/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root
+  export CCACHE_SLOPPINESS=pch_defines,time_macros # for the precompiled header
   unset CXX CXXFLAGS CPPFLAGS LDFLAGS
   mkdir -p "$build"
   exec 9>"$build/.lock"
   flock 9
   if [[ $(cat "$build/.configured" 2>/dev/null) != "$prefix $root" ]]; then
     cmake --fresh -Wno-dev -S "$root" -B "$build" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" \
+      -DPython_EXECUTABLE="$prefix/bin/python" \
       -DCMAKE_CXX_COMPILER="$prefix/bin/clang++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache >&2 ||
       fail "CMake failed; see its output above"
     echo "$prefix $root" >"$build/.configured"

@@ -18,6 +18,8 @@ def test_the_route_onnx_without_its_packages_is_an_error_that_names_them(torchri
     assert "the route onnx needs onnx and onnxscript and onnxruntime in the target" in error
 
 
-def test_so_is_the_route_triton(torchrift):
+def test_so_is_the_route_triton(torchrift, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['triton'] = None\n")
+    torchrift.environment["PYTHONPATH"] = str(tmp_path)
     error = torchrift.run("fuzz", "--route", "triton", "--cases", 1, status=2).stderr
     assert "the route triton needs triton in the target" in error

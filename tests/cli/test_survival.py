@@ -203,8 +203,8 @@ def test_a_cluster_loses_only_the_shard_of_a_killed_worker(torchrift, tmp_path):
                 assert "shards: 2" in read_until(process.stderr, "a round of")
                 cluster[2].kill()
                 assert "the worker is gone" in read_until(process.stderr, "a shard was lost")
-                assert "shards: 1" in read_until(process.stderr, "a round of")
-                read_until(process.stderr, "a round of")
+                for _ in range(2):
+                    assert "shards: 1" in read_until(process.stderr, "shard")
             finally:
                 process.terminate()
             summary = json.loads(process.communicate()[0])
@@ -214,7 +214,7 @@ def test_a_cluster_loses_only_the_shard_of_a_killed_worker(torchrift, tmp_path):
             member.communicate()
     wait_until(lambda: not processes_with(f"MARK={tmp_path}"))
     database = tmp_path / "torchrift.db"
-    assert summary["restarts"] == 1
+    assert summary["restarts"] >= 1  # also counts a job that a crash of eager has ended
     stored = select(database, "SELECT count(*) FROM cases WHERE state != 'disputed'")[0]
     assert summary["discrepancies"] == stored > 0
     assert select(database, "SELECT count(*) FROM campaigns") == [1]
