@@ -221,11 +221,10 @@ class Bench:
         os.environ.update(ONE_THREAD, TORCHINDUCTOR_CACHE_DIR=str(self.folder / "cache"))
         times = itertools.islice(self.baseline(), 3, None)  # the first ones warm up
         baselines = [1 / statistics.mean(itertools.islice(times, 20))]
-        targets = {"inductor": sys.executable, "triton": self.options.triton}
         rates = {}
-        for route, python in filter(all, targets.items()):
+        for route in ("inductor", "triton"):
             forget_kernels()
-            flags = ("--family", "tensor", "--route", route, "--python", python)
+            flags = ("--family", "tensor", "--route", route)
             summary = self.fuzz(3, "--jobs", 1, "--reduce-share", 0, *flags)
             seconds = summary["work"]["cheap"] + summary["work"]["codegen"]
             rates[route] = [summary[key][route] / seconds for key in COUNTS]
@@ -250,7 +249,6 @@ def main() -> None:
     parser.add_argument("--minutes", type=float)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--seeds", type=int, default=3, help="how many, for `feedback`")
-    parser.add_argument("--triton", help="a Python with Triton, for `speed`")
     parser.add_argument("--keep", type=Path, help="a folder for the databases and reproducers")
     parser.add_argument("--db", type=Path, help="a finished campaign, for `causes` or `planted`")
     options = parser.parse_intermixed_args()

@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   using namespace torchrift;
   if (argc < 3) return 2;
   CampaignSettings settings{.seed = std::stoull(argv[1])};
-  for (const auto& family : families()) settings.families.push_back(family.name);
+  settings.families = usual_families();
   for (const Route& route : routes()) settings.routes.push_back(route.name);
   std::set<int> wanted;
   for (const char* index : std::span(argv + 2, argv + argc)) wanted.insert(std::stoi(index));

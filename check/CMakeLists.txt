@@ -1,5 +1,5 @@
 torchrift_library(check
   SOURCES
-    check.cpp explanations.cpp fault.cpp filing.cpp preparation.cpp reduction.cpp self_check.cpp
+    check.cpp cut_outs.cpp explanations.cpp fault.cpp filing.cpp preparation.cpp reduction.cpp self_check.cpp
     tests.cpp twice.cpp
   USES triage)

@@ -12,6 +12,7 @@
 #include "support/error.h"
 #include "support/text.h"
 #include "triage/cause.h"
+#include "trial/culprit.h"
 
 namespace torchrift::scripts {
 namespace {
@@ -73,6 +74,14 @@ class Checker {
       : worker_(worker), script_(script), activity_(worker, progress), runnable_(worker, script) {}
 
   Report run() {
+    compare();
+    const bool has_fault = report_.result == Result::Discrepancy || report_.result == Result::Fails;
+    if (!has_fault && runnable_.eager().uses_flows) hold_to_laws();
+    return report_;
+  }
+
+ private:
+  Report compare() {
     activity_.begin("running it in eager");
     const ScriptRun& eager = runnable_.eager();
     if (eager.ending.failure.type == "exit status 0")
@@ -94,7 +103,7 @@ class Checker {
         eager.seconds > kHangShare * static_cast<double>(written.ending.failure.limit))
       throw UserError("the script is too slow for the limit on one run; raise --timeout");
     activity_.begin("comparing the two");
-    const Judgement& judgement = runnable_.trial().examine(*stages.back());
+    const Judgement judgement = examine(*stages.back());
     const Verdict& verdict = judgement.verdict;
     if (verdict.result == Verdict::Result::Broken) throw UserError(explanation_of(verdict));
     report_.not_compared = judgement.not_compared;
@@ -114,7 +123,42 @@ class Checker {
     return conclude(Result::Benign, reason_for(report_.difference.verdict));
   }
 
- private:
+  std::optional<GuiltyLayer> guilty_layer(const Route& stage, const Judgement& whole) {
+    return find_guilty_layer(runnable_, stage, whole, [&](const std::string& name) {
+      activity_.begin("trying the layer " + name);
+    });
+  }
+
+  /// Where rounding has grown through a model, a layer that goes wrong alone stands for it.
+  Judgement examine(const Route& last) {
+    Judgement whole = runnable_.trial().examine(last);
+    if (!whole.has_grown || whole.verdict.result != Verdict::Result::Excused) return whole;
+    report_.guilty = guilty_layer(last, whole);
+    if (!report_.guilty) return whole;
+    runnable_.focus_on(report_.guilty->judgement.variation.focus);
+    return runnable_.trial().examine(last);
+  }
+
+  void hold_to_laws() {
+    activity_.begin("holding its flows to their laws");
+    const LawReport laws = laws_of(worker_, script_);
+    const bool is_all = report_.result == Result::NothingCompared;
+    if (is_all && (laws.breach || laws.held > 0)) {
+      if (runnable_.stages().empty()) report_.not_compared.clear();
+      conclude(Result::Agree, fmt::format("its flows keep {}", plural(laws.held, "law")));
+    }
+    std::ranges::copy(laws.not_compared, std::back_inserter(report_.not_compared));
+    if (!laws.breach) return;
+    report_ = {.result = laws.breach->is_users ? Result::Fails : Result::Discrepancy,
+               .symptom = laws.breach->symptom,
+               .detail = laws.breach->detail,
+               .place = place_at(laws.breach->line),
+               .not_compared = laws.not_compared,
+               .breach = laws.breach};
+    take_stock(runnable_.eager());
+    measure_rate([&] { return laws_of(worker_, script_).breach.has_value(); });
+  }
+
   /// The first difference decides, also when the script fails later in eager too.
   bool differs_before_its_end(const Verdict& verdict, const ScriptRun& written) {
     if (!verdict.failed() || written.returned()) return verdict.failed();
@@ -225,6 +269,16 @@ class Checker {
                        label);
   }
 
+  void blame(const Route& stage) {
+    // Each try would take the whole limit.
+    if (report_.symptom.kind == Kind::Hang || report_.symptom.kind == Kind::Memory) return;
+    if (!report_.guilty) report_.guilty = guilty_layer(stage, report_.difference);
+    if (!may_have_a_culprit(stage)) return;
+    report_.culprit = find_culprit(
+        runnable_, stage, report_.guilty ? report_.guilty->judgement : report_.difference,
+        [&](const std::string& group) { activity_.begin("switching off " + group); });
+  }
+
   Report discrepancy() {
     const Symptom& symptom = report_.symptom;
     worker_.keep_warm(symptom.stage);
@@ -243,7 +297,10 @@ class Checker {
     if (escapes && !report_.is_flaky() && worker_.run(script_, {}).returned())
       return nothing_compared("it fails only while torchrift observes it");
     const Mistake& mistake = report_.difference.mistake;
-    if (mistake.what.empty()) return conclude(Result::Discrepancy, detail);
+    if (mistake.what.empty()) {
+      if (!report_.is_flaky()) blame(stage_named(symptom.stage));
+      return conclude(Result::Discrepancy, detail);
+    }
     if (mistake.line > 0) report_.place = place_at(mistake.line);
     report_.cure = mistake.cure;
     return conclude(Result::Fails, fmt::format("{}, so in {}", mistake.what, detail));
@@ -281,6 +338,18 @@ Mistake mistake_behind_ending(const ScriptRun& run) {
     if (last.failure.type == failure.type && !last.mistake.what.empty()) return last.mistake;
   }
   return {.cure = cure_for(failure)};
+}
+
+LawReport laws_of(ScriptWorker& worker, const std::string& script, int64_t seconds) {
+  const ScriptRun run =
+      worker.run(script, {.stage = kEager, .instrument = "laws", .seconds = seconds});
+  if (!run.facts.is_array())
+    return {.not_compared = {"the laws of its flows, whose run ended early"}};
+  try {
+    return judge_laws(run.facts);
+  } catch (const Json::exception& error) {
+    throw UserError(fmt::format("the script has garbled its reply: {}", error.what()));
+  }
 }
 
 Report check(ScriptWorker& worker, const std::string& script, const Progress& progress) {

@@ -7,7 +7,9 @@
 
 #include "corpus/records.h"
 #include "executors/script_worker.h"
+#include "trial/guilty_layer.h"
 #include "trial/judgement.h"
+#include "trial/laws.h"
 
 /// Judging and reducing users' scripts. See docs/reports.md.
 namespace torchrift::scripts {
@@ -24,6 +26,11 @@ struct Report {
   std::string traceback;
   /// What was left out, and why.
   std::vector<std::string> not_compared;
+  /// The submodule that goes wrong by itself, or those that do when fused.
+  std::optional<GuiltyLayer> guilty;
+  Suspect culprit;
+  /// Set when the fault is a flow's, and the symptom's stage is then the law.
+  std::optional<LawReport::Breach> breach;
   /// Of the runs that were made to confirm it, those that showed the fault.
   int showings = 0;
   int runs = 0;
@@ -41,8 +48,11 @@ struct Report {
 
   /// A discrepancy, or a wrong result that is the script's own mistake.
   [[nodiscard]] bool differs() const {
-    return result == Result::Discrepancy ||
-           (result == Result::Fails && difference.verdict.failed());
+    return !breach && (result == Result::Discrepancy ||
+                       (result == Result::Fails && difference.verdict.failed()));
+  }
+  [[nodiscard]] std::vector<Submodule> layers() const {
+    return guilty ? guilty->layers : std::vector<Submodule>{};
   }
   [[nodiscard]] bool is_flaky() const { return showings < runs; }
 };
@@ -54,6 +64,9 @@ Symptom symptom_of_ending(const ScriptRun& run);
 
 /// Why a run ends in an error: what its last call has found, else just a well-known cure.
 Mistake mistake_behind_ending(const ScriptRun& run);
+
+/// Of the transforms that the script makes, at its own inputs.
+LawReport laws_of(ScriptWorker& worker, const std::string& script, int64_t seconds = 0);
 
 using Progress = std::function<void(const std::string&)>;
 

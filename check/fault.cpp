@@ -42,7 +42,10 @@ Fault::Fault(const Report& report) : report_(report) {
 
 bool Fault::is_in(ScriptWorker& worker, const std::string& script, int seed) const {
   for (int attempt = 0; attempt < attempts_; ++attempt) {
-    if (is_in_one_run(worker, script, seed)) return true;
+    if (is_in_one_run(worker, script, seed, {})) return true;
+    // Rounding hides it in the whole, until the script is down to the layer.
+    const Focus& focus = report_.difference.variation.focus;
+    if (!focus.layers.empty() && is_in_one_run(worker, script, seed, focus)) return true;
   }
   return false;
 }
@@ -53,9 +56,16 @@ bool Fault::has_new_warning(const ScriptRun& run) const {
   });
 }
 
-bool Fault::is_in_one_run(ScriptWorker& worker, const std::string& script, int seed) const {
+bool Fault::is_in_one_run(ScriptWorker& worker, const std::string& script, int seed,
+                          const Focus& focus) const {
   const Symptom& symptom = report_.symptom;
-  ScriptRunnable runnable(worker, script, {seconds_, seed, Scrutiny::Brief});
+  ScriptRunnable runnable(worker, script, {seconds_, seed, Scrutiny::Brief, "", focus});
+  if (report_.breach) {
+    const std::optional<LawReport::Breach> breach = laws_of(worker, script, seconds_).breach;
+    return breach && breach->symptom == symptom && breach->type == report_.breach->type &&
+           breach->assertion.empty() == report_.breach->assertion.empty() &&
+           runnable.eager().returned();
+  }
   if (!report_.differs()) {
     const ScriptRun& run = runnable.eager();
     return !run.returned() && symptom_of_ending(run) == symptom &&

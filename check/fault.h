@@ -26,7 +26,8 @@ class Fault {
   [[nodiscard]] int64_t seconds() const { return seconds_; }
 
  private:
-  bool is_in_one_run(ScriptWorker& worker, const std::string& script, int seed) const;
+  bool is_in_one_run(ScriptWorker& worker, const std::string& script, int seed,
+                     const Focus& focus) const;
   [[nodiscard]] bool has_new_warning(const ScriptRun& run) const;
 
   const Report& report_;

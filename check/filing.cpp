@@ -7,6 +7,7 @@
 #include <set>
 
 #include "check/reduction.h"
+#include "support/pattern.h"
 #include "triage/cause.h"
 
 namespace torchrift::scripts {
@@ -35,6 +36,7 @@ bool is_commonplace(std::string name) {
 
 std::vector<std::string> operators_of(ScriptWorker& worker, const std::string& script,
                                       const Report& report) {
+  if (report.breach) return {report.breach->type};
   const int step = failing_step(worker, script, report);
   std::set<std::string> names;
   for (const std::string& method :
@@ -60,6 +62,13 @@ bool has_same_cause(const Finding& known, Symptom symptom,
          (!telling(operators).empty() && telling(operators) == telling(known.essentials.operators));
 }
 
+/// As in `call 1 of TraceEnum_ELBO.loss: ...`.
+std::string inference_in(const Report& report) {
+  static const Pattern kLabel(R"(call \d+ of ([^:]+):)");
+  const std::vector<Pattern::Groups> found = kLabel.search_all(report.detail);
+  return found.empty() ? "Pyro's inference" : found[0][1];
+}
+
 Finding finding_of(const Report& report, const ReducedScript& reduced,
                    const std::vector<std::string>& operators) {
   // Without a telling operator, only the reduced script itself says what the cause is.
@@ -68,9 +77,14 @@ Finding finding_of(const Report& report, const ReducedScript& reduced,
   Finding finding = name_finding(kFamily, report.symptom, essentials, {});
   essentials.traits = {};
   essentials.operators.resize(std::min<size_t>(operators.size(), 6));
-  finding.title = name_finding(kFamily, report.symptom, essentials, {}).title;
+  finding.title = finding.plain_title = name_finding(kFamily, report.symptom, essentials, {}).title;
+  // Pyro's inference has no operators to name, but says which of its answers is wrong.
+  if (report.symptom.stage == "pyro" && is_silent(report.symptom.kind))
+    finding.title += " of " + inference_in(report);
   finding.essentials.traits = {Trait::UsersScript};
   finding.detail = report.detail;
+  finding.layers = report.layers();
+  name_culprit(finding, report.culprit);
   finding.step = report.difference.verdict.evidence.step;
   finding.expression = report.difference.verdict.evidence.name;
   if (!report.previous_stage.empty()) finding.stages.emplace_back(report.previous_stage, "agrees");
@@ -91,13 +105,15 @@ Filed file_discrepancy(Store& store, ScriptWorker& worker, const std::string& sc
   const std::vector<Finding> findings = store.findings();
   const auto find_known = [&] {
     return std::ranges::find_if(findings, [&](const Finding& known) {
-      return has_same_cause(known, symptom, operators) ||
+      const Finding own{.symptom = symptom, .essentials = {operators}, .culprit = report.culprit};
+      return has_same_cause(known, symptom, operators) || has_the_same_cure(known, own) ||
              (known.original == script && is_alike(known.symptom, symptom));
     });
   };
   Finding finding;
   if (find_known() == findings.end()) {
-    int64_t budget = stage_named(symptom.stage).generates_code ? kCodegenQueries : kCheapQueries;
+    const bool is_dear = !report.breach && stage_named(symptom.stage).generates_code;
+    int64_t budget = is_dear ? kCodegenQueries : kCheapQueries;
     if (identifies_cause(symptom) || !is_silent(symptom.kind)) budget = 0;
     const ReducedScript reduced =
         reduce(worker, script, report, {.should_stop = [&](size_t lines, int64_t queries) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <set>
 
+#include "check/cut_outs.h"
 #include "check/fault.h"
 #include "check/preparation.h"
 #include "check/self_check.h"
@@ -78,7 +79,7 @@ class Reduction {
              [&](auto& script) {
                const int step = last_step(script);
                return step < 0 ? std::vector<std::string>{}
-                               : watch(script, "cut-out", step).cut_outs;
+                               : standing_alone(worker_, watch(script, "cut-out", step), script);
              },
          .should_stop =
              [&](const std::string& best, int64_t queries) {
@@ -107,9 +108,31 @@ std::string laid_out(ScriptWorker& worker, const std::string& script) {
   return edited(worker, script, [](Node&) {}, true);
 }
 
+/// Goes on with the operators of the guilty layer, or of a call that runs a library's code, however
+/// many lines they take.
+bool leave_the_model(Reduction& reduction, ScriptWorker& worker, const Report& report) {
+  std::vector<const Judgement*> parts{&report.difference};
+  if (report.guilty) parts.insert(parts.begin(), &report.guilty->judgement);
+  const std::string script = reduction.script();
+  for (const Judgement* part : parts) {
+    if (part->step < 0) continue;
+    const ScriptRun run =
+        worker.run(script, {.stage = kEager,
+                            .purpose = {.variation = {.focus = part->variation.focus}},
+                            .instrument = "cut-out",
+                            .last_step = part->step});
+    if (part->variation.focus.layers.empty() && run.libraries.empty()) continue;
+    for (const std::string& cut_out : standing_alone(worker, run, script)) {
+      const Node tree = worker.parse(cut_out).module.value_or(Node{"Module"});
+      if (reduction.try_edit([&](Node& module) { module = tree; })) return true;
+    }
+  }
+  return false;
+}
+
 bool needs_assertion(const Report& report) {
   const Kind kind = report.symptom.kind;
-  return report.differs() &&
+  return (report.differs() || report.breach) &&
          (is_silent(kind) || kind == Kind::MissingException || kind == Kind::ExceptionType);
 }
 
@@ -131,6 +154,10 @@ bool fails_in_new_process(ScriptWorker& worker, const std::string& script, const
 
 std::string reproducer_of(ScriptWorker& worker, const std::string& bare, const Report& report,
                           const Fault& fault) {
+  if (report.breach) {
+    const std::optional<LawReport::Breach> breach = laws_of(worker, bare).breach;
+    return edited(worker, bare + (breach ? breach->assertion : ""), add_seeds);
+  }
   if (needs_assertion(report)) return with_self_check(worker, bare, report.symptom).value_or(bare);
   const bool needs_seed = worker.run(bare, {.stage = kEager}).ending.draws_random &&
                           !(fault.is_in(worker, bare, 1) && fault.is_in(worker, bare, 2));
@@ -172,7 +199,8 @@ ReducedScript reduce(ScriptWorker& worker, const std::string& script, const Repo
     reduction.try_edit(
         [&](Node& module) { set_backend(module, stage_named(stage).in_scripts.backend); });
   }
-  if (!report.differs() && report.place.text.starts_with("assert"))
+  const bool is_cut_out = report.differs() && leave_the_model(reduction, worker, report);
+  if (!report.differs() && !report.breach && report.place.text.starts_with("assert"))
     fault.pin_line(worker.run(reduction.script(), {.stage = kEager}).place.text);
   if (report.result == Report::Result::Discrepancy && report.symptom.kind == Kind::Exception) {
     if (report.is_caught) reduction.try_edit(let_exceptions_escape);
@@ -182,7 +210,7 @@ ReducedScript reduce(ScriptWorker& worker, const std::string& script, const Repo
 
   const std::string start = reduction.script();
   const reducer::SourceReduction found = reduction.search(settings, stage, [&](auto& candidate) {
-    return candidate == start || report.difference.step < 0
+    return (candidate == start && !is_cut_out) || report.difference.step < 0
                ? report.difference.step
                : failing_step(worker, candidate, report);
   });
@@ -198,6 +226,8 @@ ReducedScript reduce(ScriptWorker& worker, const std::string& script, const Repo
     finish(earlier, worker, report, fault);
     if (earlier.is_confirmed) result = earlier;
   }
+  result.has_recorded_values = is_cut_out && has_recorded_values(worker, result.reproducer);
+  if (result.has_recorded_values) result.reproducer.insert(0, kRecordedValuesComment);
   return result;
 }
 

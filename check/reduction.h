@@ -23,6 +23,8 @@ struct ReducedScript {
   bool is_complete = false;
   /// Whether the reproducer was seen to fail, for the same reason, in a new process.
   bool is_confirmed = false;
+  /// It holds values from a run of the user's model, and says so in its first line.
+  bool has_recorded_values = false;
 };
 
 /// Keeps the fault of a report that is a discrepancy or a failure of the script's own.

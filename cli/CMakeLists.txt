@@ -1,4 +1,5 @@
 add_executable(torchrift
+  bisect.cpp draft.cpp targets.cpp
   check.cpp command_line.cpp completion.cpp configuration.cpp console.cpp dashboard.cpp duration.cpp
   edits.cpp findings.cpp fuzz.cpp generate.cpp inspect.cpp judge.cpp main.cpp outcome.cpp reduce.cpp
   reduce_script.cpp retest.cpp scripts.cpp)

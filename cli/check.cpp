@@ -9,6 +9,7 @@
 #include "check/tests.h"
 #include "cli/console.h"
 #include "cli/scripts.h"
+#include "observations/blame.h"
 #include "support/text.h"
 
 namespace torchrift::cli {
@@ -30,7 +31,7 @@ int exit_status(Result result) {
 std::string text_of(const Report& report) {
   const Symptom& symptom = report.symptom;
   std::string text(name_of(report.result));
-  if (!symptom.stage.empty()) text += ", first at the stage " + symptom.stage;
+  if (!symptom.stage.empty() && !report.breach) text += ", first at the stage " + symptom.stage;
   text += fmt::format(": {}\n", report.detail);
   if (const ScriptPlace& place = report.place; place.line > 0) {
     text += fmt::format("  {}line {}: {}\n", place.file.empty() ? "" : place.file + ", ",
@@ -38,6 +39,8 @@ std::string text_of(const Report& report) {
   }
   if (symptom.frame.find('/') != std::string::npos)
     text += fmt::format("  raised in {}\n", symptom.frame);
+  for (const auto& [label, line] : blame_lines(report.layers(), report.culprit))
+    text += fmt::format("  {}: {}\n", label, line);
   if (report.is_flaky())
     text += fmt::format("  flaky: seen in {} of {} runs\n", report.showings, report.runs);
   for (const std::string& part : report.not_compared) {
@@ -53,6 +56,9 @@ Json json_of(const Report& report) {
              {"stage", or_null(report.symptom.stage)},
              {"detail", report.detail},
              {"not_compared", report.not_compared}};
+  value.update(blame_json(report.layers(), report.culprit));
+  if (const auto& breach = report.breach)
+    value.update({{"law", breach->law}, {"module", breach->layer}, {"module_type", breach->type}});
   if (!report.difference.verdict.evidence.name.empty())
     value["path"] = report.difference.verdict.evidence.name;
   if (report.place.line > 0) {

@@ -14,10 +14,15 @@
 #include "cli/console.h"
 #include "cli/duration.h"
 #include "cli/outcome.h"
+#include "cli/targets.h"
+#include "program/omissions.h"
+#include "program/operator.h"
 #include "routes/kernel.h"
 #include "routes/routes.h"
 #include "subjects/families.h"
+#include "subjects/network/survey.h"
 #include "support/error.h"
+#include "support/pattern.h"
 #include "support/text.h"
 
 namespace torchrift::cli {
@@ -39,6 +44,21 @@ std::vector<std::string> names_of(const std::vector<Item>& items) {
   return names;
 }
 
+/// People also write `torch.any`, `aten.any.dim` and `add_`.
+std::string operator_called(const std::string& spelling) {
+  static const Pattern kName(
+      R"((?:(?:torch|ops|aten|nn|functional|F|Tensor)(?:\.|::))*([\w.]+?)_?)");
+  std::string name = kName.match(spelling).value_or(Pattern::Groups{"", spelling})[1];
+  for (const std::string& form : {name, name.substr(0, name.find('.'))}) {
+    if (find_operator(form) != nullptr) return form;
+  }
+  std::ranges::replace(name, '.', '_');
+  for (const Operator& op : operators()) {
+    if (op.name == name || (calls_aten(op) && aten_name(op) == name)) return op.name;
+  }
+  throw UserError(fmt::format("unknown operator '{}'; `ops` lists those that are known", spelling));
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -48,10 +68,20 @@ class CommandLine {
     add_generate();
     add_check();
     add_reduce();
-    add("list", "List the findings", list, "list --json");
+    add_suppressions(add("list", "List the findings", list, "list --json"));
     add_suppressions(add_id(add("show", "Show a finding", show, "show 32f3")));
     add_id(add("repro", "Print a finding's script", repro, "repro 32f3 > repro.py"));
-    add_id(add("report", "Print a draft for an issue", report, "report 32f3 > issue.md"));
+    CLI::App* draft =
+        add_id(add("report", "Print a draft for an issue", report, "report 32f3 > issue.md"));
+    draft->add_option("--trace", options_.output, "Also write the reproducer's log for tlparse")
+        ->type_name("FILE");
+    add_sandbox(draft);
+    add_bisect();
+    add("targets", "List the PyTorch versions that --torch has installed", list_targets,
+        "targets --remove 2.8.0")
+        ->add_option("--remove", options_.words, "Delete these")
+        ->delimiter(',')
+        ->type_name("VERSION");
     add_retest();
     add_triage();
     add_dashboard();
@@ -88,9 +118,13 @@ class CommandLine {
     }
     if (command_ == nullptr)
       throw UserError("name a command, such as `fuzz --time 2m`; --help lists them");
+    if (release_ && !options_.campaign.python.empty())
+      throw UserError("give either --torch or --python");
+    const bool names_a_python = !options_.campaign.python.empty();
     if (configuration_ ? !configuration_->empty() : std::filesystem::exists(kDefaultConfiguration))
       apply_configuration(configuration_.value_or(kDefaultConfiguration), app_,
                           *app_.get_subcommands().front());
+    if (names_a_python) release_.reset();  // a flag comes before the file's other key
     complete_options();
     try {
       return command_(options_);
@@ -119,6 +153,9 @@ class CommandLine {
                     "The Python whose PyTorch is tested (default: torchrift's own)")
         ->type_name("PATH")
         ->group(group);
+    app->add_option("--torch", release_, "Test this release instead, which is installed once")
+        ->type_name("VERSION")
+        ->group(group);
     app->add_option("--config", configuration_,
                     "Flags from a file (default: torchrift.toml, if there)")
         ->type_name("FILE")
@@ -136,8 +173,10 @@ class CommandLine {
   }
 
   void add_suppressions(CLI::App* app) {
-    app->add_option("--suppressions", options_.suppressions,
-                    "Known bugs (default: those that come with torchrift; '' for none)")
+    // CLI11 would read an empty value as none given.
+    app->add_option_function<std::string>(
+           "--suppressions", [this](const std::string& file) { options_.suppressions = file; },
+           "Known bugs (default: those that come with torchrift; '' for none)")
         ->type_name("FILE");
   }
 
@@ -199,6 +238,16 @@ class CommandLine {
         ->excludes(time);
     add_count(app, "--jobs", settings.jobs, 1024, "Programs at a time (default: one a core)");
     add_selection(app);
+    app->add_option("--model", settings.model,
+                    "Fuzz your own model. The function returns (module, args[, kwargs])")
+        ->type_name("FILE.py:FUNCTION");
+    app->add_option("--focus", settings.focus, "Put one of these operators in every program")
+        ->delimiter(',')
+        ->type_name("OPERATOR");
+    app->add_option(
+           "--base", settings.base,
+           "Aim at what the target changes in this Python, and report only what passes there")
+        ->type_name("PATH");
     app->add_option("--reduce-share", settings.reduce_share,
                     "The greatest share of the work that goes to reduction (default: 0.5)")
         ->check(CLI::Range(0.0, 1.0).description(""));
@@ -221,6 +270,19 @@ class CommandLine {
            },
            "With --dask, the time between merges (default: 10m)")
         ->type_name("TIME");
+  }
+
+  void add_bisect() {
+    CLI::App* app = add("bisect", "Find the releases that have a finding's or a script's bug",
+                        bisect, "bisect 32f3 --targets 2.8.0,2.12.1,~/nightly/bin/python");
+    app->add_option("file_or_id", options_.id, "A script as for check, or a finding's id")
+        ->required();
+    app->add_option("--targets", options_.words,
+                    "Versions or interpreters, the oldest first (default: the releases)")
+        ->delimiter(',')
+        ->type_name("TARGET");
+    add_script_options(app);
+    app->add_flag("--no-store", options_.script.no_store, "Do not store a script's discrepancy");
   }
 
   void add_retest() {
@@ -309,8 +371,9 @@ class CommandLine {
 
   void complete_options() {
     CampaignSettings& settings = options_.campaign;
-    if (!options_.script.arguments.empty() && command_ != check && command_ != reduce)
-      throw UserError("only check and reduce take arguments after --");
+    if (!options_.script.arguments.empty() && command_ != check && command_ != reduce &&
+        command_ != bisect)
+      throw UserError("only check, reduce and bisect take arguments after --");
     options_.script.moves_to_cpu = device_ == "cpu";
     settings.uses_cuda = device_ == "cuda";
     settings.is_sandboxed = !no_sandbox_;
@@ -320,12 +383,27 @@ class CommandLine {
       throw UserError("scripts run in a sandbox that has no GPU; leave out --device cuda");
     if (!options_.cluster.address.empty() && settings.is_counted())
       throw UserError("--dask needs --time, not --cases");
+    if (!options_.cluster.address.empty() && !settings.base.empty())
+      throw UserError("--base runs on one machine; leave out --dask");
     require_writable(options_.markdown);
     require_writable(options_.junit);
     if (command_ == fuzz && settings.seconds == 0 && settings.cases == 0)
       settings.seconds = kDefaultSeconds;
     settings.seed = seed_ ? *seed_ : std::random_device()();
     complete_selection();
+    if (release_) settings.python = python_of_release(*release_);
+  }
+
+  void complete_focus() {
+    CampaignSettings& settings = options_.campaign;
+    if (settings.focus.empty()) return;
+    for (std::string& name : settings.focus) name = operator_called(name);
+    std::erase_if(settings.families, [](const std::string& name) {
+      const std::set<Part> parts = family_named(name).sample()->parts();
+      return std::ranges::count(parts, "operator", &Part::kind) == 0;
+    });
+    if (settings.families.empty())
+      throw UserError("--focus needs a family of operators: tensor, alias, module or fx");
   }
 
   void complete_selection() {
@@ -335,11 +413,18 @@ class CommandLine {
       const Family& family = family_named(name);
       return settings.uses_cuda && family.sample()->on_cuda(rng) == nullptr;
     };
+    if (!settings.model.empty()) {
+      settings.model = network::located(settings.model);
+      if (std::ranges::count(settings.families, network::kFamily) < std::ssize(settings.families))
+        throw UserError("--model runs only your model; leave out --family");
+      settings.families = {network::kFamily};
+    }
     for (const std::string& name : settings.families) {
       if (stays_on_cpu(name))
         throw UserError(fmt::format("the family {} runs only on the CPU", name));
     }
-    if (settings.families.empty()) settings.families = names_of(families());
+    if (settings.families.empty()) settings.families = usual_families();
+    complete_focus();
     std::erase_if(settings.families, stays_on_cpu);
     for (const std::string& backend : backends_)
       settings.routes.push_back(std::string(kBackendPrefix) + backend);
@@ -354,6 +439,7 @@ class CommandLine {
   Options options_;
   std::optional<int64_t> seed_;
   std::optional<std::string> device_;
+  std::optional<std::string> release_;
   std::optional<std::string> configuration_;
   std::vector<std::string> backends_;
   std::vector<std::string> kernels_;

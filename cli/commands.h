@@ -63,6 +63,8 @@ int triage(const Options& options);
 int merge(const Options& options);
 int judge(const Options& options);
 int serve_dashboard(const Options& options);
+int bisect(const Options& options);
+int list_targets(const Options& options);
 int ops(const Options& options);
 int doctor(const Options& options);
 

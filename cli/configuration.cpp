@@ -44,7 +44,8 @@ bool is_given(const CLI::App& app, const std::string& flag) {
 }  // namespace
 
 void apply_configuration(const fs::path& file, CLI::App& root, CLI::App& command) {
-  static const std::set<std::string> kForAllCommands{"--db", "--python", "--suppressions"};
+  static const std::set<std::string> kForAllCommands{"--db", "--python", "--torch",
+                                                     "--suppressions"};
   static const std::set<std::string> kOnlyFlags{"--config", "--help", "--json"};
   const CLI::App* fuzz = root.get_subcommand("fuzz");
   const toml::table content = read_toml(file);

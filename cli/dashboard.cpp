@@ -6,11 +6,13 @@
 #include "cli/outcome.h"
 #include "dashboard/export.h"
 #include "dashboard/server.h"
+#include "subjects/vocabulary.h"
 
 namespace torchrift::cli {
 
 int serve_dashboard(const Options& options) {
-  const dashboard::Source source{options.database, suppressions_of(options)};
+  const dashboard::Source source{options.database, suppressions_of(options), all_parts(),
+                                 command_line(options, "{}")};
   if (!options.output.empty()) {
     const std::string page = dashboard::export_site(source, options.output);
     if (options.json) {

@@ -6,9 +6,11 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/draft.h"
 #include "cli/outcome.h"
 #include "corpus/finding_json.h"
 #include "corpus/issue_draft.h"
+#include "observations/blame.h"
 #include "support/text.h"
 
 namespace torchrift::cli {
@@ -57,7 +59,8 @@ int list(const Options& options) {
   const std::vector<Finding> findings = store.findings();
   if (options.json) {
     Json rows = Json::array();
-    for (const Finding& finding : findings) rows.push_back(overview_of(finding));
+    const Suppressions suppressions = suppressions_of(options);
+    for (const Finding& finding : findings) rows.push_back(overview_of(finding, suppressions));
     print_json(rows);
     return 0;
   }
@@ -91,6 +94,8 @@ int show(const Options& options) {
   print(fmt::format("Kind        {}\nStage       {}\nFamily      {}\nStatus      {}\n",
                     name_of(finding.symptom.kind), finding.symptom.stage, finding.family,
                     finding.status));
+  for (const auto& [label, line] : blame_lines(finding.layers, finding.culprit))
+    print(fmt::format("{:<12}{}\n", label, line));
   const Extent& extent = finding.essentials.extent;
   for (const auto& [label, facets] :
        {std::pair{"Fails for", &extent.fails}, {"Passes for", &extent.passes}}) {
@@ -100,6 +105,17 @@ int show(const Options& options) {
   print(fmt::format("First seen  {:.10}, PyTorch {}\nLast seen   {:.10}, PyTorch {}\n",
                     finding.first_seen, finding.first_version, finding.last_seen,
                     finding.last_version));
+  constexpr size_t kMostVersions = 12;
+  const Json& versions = details.at("versions");
+  for (size_t i = 0; versions.size() > 1 && i < std::min(versions.size(), kMostVersions); ++i) {
+    print(fmt::format("{:<12}{:<12}  {}\n", i == 0 ? "Versions" : "",
+                      versions[i].at("version").get<std::string>(),
+                      versions[i].at("result").get<std::string>()));
+  }
+  for (const Json& other : details.at("duplicates"))
+    print(fmt::format("Duplicate   {}\n", other.at("id").get<std::string>()));
+  if (!finding.bisection.tries.empty())
+    print(fmt::format("Releases    {}\n", sentence_of(finding.bisection)));
   print(triage_lines(finding.triage));
   if (const Suppression* known = suppressions.match(finding))
     print(fmt::format("Known       {}\n", known->explanation()));
@@ -111,7 +127,9 @@ int show(const Options& options) {
 int report(const Options& options) {
   Store store(options.database, Store::Mode::MustExist);
   const Finding finding = store.finding(options.id.value_or(""));
-  const std::string draft = issue_draft(store, finding);
+  if (!options.output.empty()) write_trace(options, finding);
+  const std::string draft = issue_draft(
+      store, finding, {environment_of(options, store.target_of(finding)), options.output});
   if (options.json) {
     print_json({{"id", finding.id}, {"title", finding.title}, {"report", draft}});
   } else {

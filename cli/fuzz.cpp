@@ -13,10 +13,47 @@
 namespace torchrift::cli {
 namespace {
 
+/// The largest few, and what the others come to.
 std::string listed(const Counts& counts) {
+  constexpr size_t kMostShown = 5;
+  std::vector<std::pair<std::string, int64_t>> sorted(counts.begin(), counts.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second; });
   std::vector<std::string> items;
-  for (const auto& [name, count] : counts) items.push_back(fmt::format("{} {}", name, count));
+  int64_t others = 0;
+  for (const auto& [name, count] : sorted) {
+    if (items.size() < kMostShown) {
+      items.push_back(fmt::format("{} {}", name, count));
+    } else {
+      others += count;
+    }
+  }
+  if (others > 0) items.push_back(fmt::format("others {}", others));
   return join(items, ", ");
+}
+
+std::string conditions_held(const Summary& summary) {
+  std::string text;
+  for (const auto& [topic, counts] : summary.held) {
+    std::vector<std::string> names;
+    for (const auto& [name, count] : counts) names.push_back(name);
+    if (topic.starts_with("size")) std::ranges::stable_sort(names, {}, &std::string::size);
+    text += fmt::format("  {}: {}\n", topic, join(names, ", "));
+  }
+  return text.empty() ? "" : "Tried, and held:\n" + text;
+}
+
+std::string changes_reached(const Summary& summary) {
+  constexpr size_t kMostShown = 20;
+  if (!summary.changed_lines) return "";
+  std::vector<std::string> missed = lines_not_reached(summary);
+  if (missed.size() > kMostShown) {
+    missed[kMostShown] = fmt::format("and {} more, which --json lists", missed.size() - kMostShown);
+    missed.resize(kMostShown + 1);
+  }
+  return fmt::format("Reached {} of {}.{}{}\n",
+                     std::ranges::count(std::views::values(*summary.changed_lines), true),
+                     plural(std::ssize(*summary.changed_lines), "changed line"),
+                     missed.empty() ? "" : " Not reached: ", join(missed, ", "));
 }
 
 std::vector<std::string> warnings_of(const Summary& summary) {
@@ -41,10 +78,10 @@ std::string status_of(const Summary& summary, const CampaignSettings& settings) 
 }
 
 std::string headline_of(const Summary& summary) {
-  return fmt::format("{} {} in {} on PyTorch {} ({}); {} invalid.",
+  return fmt::format("{} {} in {} on PyTorch {}; {} invalid.",
                      summary.was_interrupted ? "Interrupted after" : "Ran",
                      plural(summary.cases, "program"), format_duration(summary.seconds),
-                     summary.target.torch_version, listed(summary.by_route), summary.invalid);
+                     summary.target.torch_version, summary.invalid);
 }
 
 void print_summary(const Summary& summary, const Digest& digest, const Options& options) {
@@ -52,7 +89,13 @@ void print_summary(const Summary& summary, const Digest& digest, const Options& 
     print("The time ran out before the first program was done. Give it more with --time.\n");
     return;
   }
+  const std::vector<Finding> fresh = digest.news("new");
+  print(fmt::format("\n{}, {} new.\n", plural(std::ssize(summary.finding_ids), "finding"),
+                    fresh.size()));
+  if (!fresh.empty()) print(findings_table(fresh));
+  print(changes_of(digest));
   print("\n" + headline_of(summary) + "\n");
+  print(fmt::format("Compared with eager: {}.\n", listed(summary.by_route)));
   if (summary.replayed + summary.not_replayed > 0) {
     print(fmt::format("Replayed {} of {}.\n", summary.replayed,
                       plural(summary.replayed + summary.not_replayed, "stored reproducer")));
@@ -62,6 +105,7 @@ void print_summary(const Summary& summary, const Digest& digest, const Options& 
                       plural(summary.from_corpus, "program"), summary.distilled));
   }
   for (const std::string& warning : warnings_of(summary)) print(warning + ".\n");
+  print(conditions_held(summary) + changes_reached(summary));
   if (!summary.skips.empty()) print(fmt::format("Skipped: {}.\n", listed(summary.skips)));
   if (summary.unconfirmed > 0)
     print(fmt::format("Set aside: {} that did not repeat.\n", plural(summary.unconfirmed, "case")));
@@ -69,15 +113,8 @@ void print_summary(const Summary& summary, const Digest& digest, const Options& 
     print(fmt::format("Set aside: {} on which the built-in executor and eager disagree.\n",
                       plural(summary.disputed, "program")));
 
-  std::vector<Finding> findings;
-  for (const Digest::Entry& entry : digest.entries()) {
-    if (summary.finding_ids.contains(entry.finding.id)) findings.push_back(entry.finding);
-  }
-  print(fmt::format("\n{}, {} new.\n", plural(std::ssize(findings), "finding"),
-                    summary.new_finding_ids.size()));
-  if (!findings.empty()) print(findings_table(findings));
-  print(changes_of(digest));
-
+  std::vector<Finding> findings = digest.news("regressed");
+  findings.insert(findings.end(), fresh.begin(), fresh.end());
   print("\nNext:\n");
   const auto suggest = [&](const std::string& arguments, const std::string& purpose) {
     print(fmt::format("  {}  # {}\n", command_line(options, arguments), purpose));
@@ -87,11 +124,12 @@ void print_summary(const Summary& summary, const Digest& digest, const Options& 
   if (!findings.empty()) {
     suggest("show " + findings[0].id, "read a finding");
     suggest("repro " + findings[0].id, "print its script");
-    suggest("dashboard", "browse them all");
   }
+  if (!summary.finding_ids.empty()) suggest("dashboard", "browse them all");
   if (summary.pending > 0)
     suggest("reduce" + target, fmt::format("finish {}", plural(summary.pending, "pending case")));
-  suggest("fuzz" + target,
+  const std::string& model = options.campaign.model;
+  suggest("fuzz" + target + (model.empty() ? "" : " --model " + shell_quote(model)),
           fmt::format("go on from the corpus of {}", plural(summary.corpus, "program")));
 }
 
@@ -123,7 +161,7 @@ int fuzz(const Options& options) {
   } else {
     print_summary(summary, digest, options);
   }
-  return conclude(options, digest, headline_of(summary));
+  return conclude(options, digest, trim(headline_of(summary) + " " + changes_reached(summary)));
 }
 
 }  // namespace torchrift::cli

@@ -7,10 +7,12 @@
 #include "cli/console.h"
 #include "cli/findings.h"
 #include "cli/scripts.h"
+#include "corpus/heartbeat.h"
 #include "fuzz/explorer.h"
 #include "fuzz/health.h"
 #include "fuzz/ledger.h"
 #include "fuzz/messages.h"
+#include "subjects/network/passage.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -43,7 +45,13 @@ void warm_up_for(Worker& worker, const std::vector<Case>& cases) {
 
 int reduce_finding(const Options& options, Store& store, const std::string& id) {
   Finding finding = store.finding(id);
-  if (finding.family == scripts::kFamily) return reduce_script_finding(options, store, finding);
+  if (finding.family == scripts::kFamily)
+    return reduce_script_finding(options, store, finding, finding.reduced);
+  if (finding.family == network::kFamily && finding.symptom.stage != kEagerStage) {
+    const network::Passage passage(network::parse_network(finding.reduced),
+                                   route_named(finding.symptom.stage));
+    return reduce_script_finding(options, store, finding, passage.script());
+  }
   const size_t lines_before = count_nonblank_lines(finding.reproducer);
   const auto should_stop = stop_condition(options);
   CampaignSettings settings = options.campaign;
@@ -106,6 +114,7 @@ int reduce_pending(const Options& options, Store& store) {
         store.begin_campaign("reduce", target_id, json_of(options.campaign));
     Ledger ledger(store, campaign_id, summary,
                   [&](const Finding& finding) { status.say(announcement(finding)); });
+    Heartbeat heartbeat(store, campaign_id);
     std::vector<Case> cases;
     const auto can_run = [&](const Case& item) {
       for (const std::string& module :
@@ -127,6 +136,7 @@ int reduce_pending(const Options& options, Store& store) {
                  status.update(
                      fmt::format("{} pending  {}", summary.pending,
                                  plural(std::ssize(summary.new_finding_ids), "new finding")));
+                 heartbeat.beat(json_of(summary));
                  return should_stop();
                },
            .require_working = [&](const Route& route) { require_working(worker, route); },

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "check/cut_outs.h"
 #include "check/reduction.h"
 #include "check/tests.h"
 #include "cli/console.h"
@@ -34,6 +35,7 @@ struct Outcome {
   scripts::ReducedScript reduced;
   /// Empty under `--test`.
   std::optional<Report> report;
+  std::vector<std::string> data_files;
 };
 
 Outcome run_reduction(const Options& options, const LoadedScript& script, double started) {
@@ -65,6 +67,21 @@ Outcome run_reduction(const Options& options, const LoadedScript& script, double
   return {scripts::reduce(*script.worker, faulty, report, settings), report};
 }
 
+/// Beside the output. Without one, the data stays in the script.
+void move_data_to_files(const Options& options, ScriptWorker& worker, Outcome& outcome) {
+  if (options.output.empty() || !outcome.reduced.has_recorded_values) return;
+  std::string& script = outcome.reduced.reproducer;
+  script = scripts::with_data_in_files(worker, script, [&](const std::string& bytes) {
+    // Named by its content, so that no other file is overwritten.
+    const fs::path path =
+        fs::path(options.output)
+            .replace_extension(fmt::format("{:08x}.pt", stable_hash(bytes) >> 32));
+    write_file(path, bytes);
+    outcome.data_files.push_back(path);
+    return path.filename().string();
+  });
+}
+
 int present(const Options& options, const Outcome& outcome, size_t lines_before, double started) {
   const scripts::ReducedScript& reduced = outcome.reduced;
   const size_t lines_after = count_nonblank_lines(reduced.reproducer);
@@ -72,16 +89,25 @@ int present(const Options& options, const Outcome& outcome, size_t lines_before,
   if (!reduced.is_confirmed)
     StatusLine().say(
         "the result has not been seen to fail in a new process; `check` shows its fault");
+  if (reduced.has_recorded_values) {
+    StatusLine().say("it holds recorded values, which may be weights of your model" +
+                     (outcome.data_files.empty() ? "" : ": " + join(outcome.data_files, ", ")));
+  }
   if (!options.json) {
     if (options.output.empty()) print(reduced.reproducer);
     StatusLine().say(fmt::format("{} lines, from {}; queries: {}{}", lines_after, lines_before,
                                  reduced.queries, reduced.is_complete ? "" : "; stopped early"));
     return 0;
   }
-  Json value{{"lines_before", lines_before},      {"lines_after", lines_after},
-             {"queries", reduced.queries},        {"complete", reduced.is_complete},
-             {"confirmed", reduced.is_confirmed}, {"reproducer", reduced.reproducer},
-             {"seconds", now() - started}};
+  Json value{{"lines_before", lines_before},
+             {"lines_after", lines_after},
+             {"queries", reduced.queries},
+             {"complete", reduced.is_complete},
+             {"confirmed", reduced.is_confirmed},
+             {"reproducer", reduced.reproducer},
+             {"seconds", now() - started},
+             {"data_files", outcome.data_files},
+             {"recorded_values", reduced.has_recorded_values}};
   if (const auto& report = outcome.report) {
     value.update({{"verdict", name_of(report->result)},
                   {"stage", report->symptom.stage.empty() ? Json() : Json(report->symptom.stage)},
@@ -99,22 +125,29 @@ int reduce_file(const Options& options) {
   const double started = now();
   require_usable_output(options);
   const LoadedScript script = load_script(options);
-  return present(options, run_reduction(options, script, started),
-                 count_nonblank_lines(script.text), started);
+  Outcome outcome = run_reduction(options, script, started);
+  move_data_to_files(options, *script.worker, outcome);
+  return present(options, outcome, count_nonblank_lines(script.text), started);
 }
 
-int reduce_script_finding(const Options& options, Store& store, Finding finding) {
+int reduce_script_finding(const Options& options, Store& store, Finding finding,
+                          const std::string& bare) {
   const double started = now();
   require_usable_output(options);
   const size_t lines_before = count_nonblank_lines(finding.reproducer);
-  const Outcome outcome = run_reduction(options, load_script(options, finding.reduced), started);
+  const LoadedScript script = load_script(options, bare);
+  Outcome outcome = run_reduction(options, script, started);
+  // A campaign has more names for stages than a script.
+  Symptom symptom = finding.symptom;
+  if (outcome.report && bare != finding.reduced) symptom.stage = outcome.report->symptom.stage;
   const bool is_same = outcome.report && outcome.report->result == Report::Result::Discrepancy &&
-                       is_alike(outcome.report->symptom, finding.symptom);
+                       is_alike(outcome.report->symptom, symptom);
   if (is_same && outcome.reduced.is_confirmed) {
-    finding.reduced = outcome.reduced.bare;
+    if (bare == finding.reduced) finding.reduced = outcome.reduced.bare;
     finding.reproducer = outcome.reduced.reproducer;
     store.replace_reproducer(finding, outcome.report->difference.observed);
   }
+  move_data_to_files(options, *script.worker, outcome);
   return present(options, outcome, lines_before, started);
 }
 

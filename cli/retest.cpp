@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/outcome.h"
 #include "corpus/finding_json.h"
+#include "corpus/heartbeat.h"
 #include "fuzz/selection.h"
 #include "support/text.h"
 
@@ -23,10 +24,17 @@ int retest(const Options& options) {
   const int64_t campaign = store.begin_campaign("retest", store.target_id(target), Json::object());
   Json not_run = Json::object();
   size_t done = 0;
+  int64_t failing = 0;
+  Heartbeat heartbeat(store, campaign);
+  const auto beat = [&] { heartbeat.beat({{"replayed", done}, {"to_replay", findings.size()}}); };
+  worker.on_progress = [&](int64_t) { beat(); };
   for (StatusLine status; const Finding& finding : findings) {
-    status.update(fmt::format("retesting {} of {}", ++done, findings.size()));
+    status.update(fmt::format("retesting {} of {}", done + 1, findings.size()));
+    beat();
     const Retested result = torchrift::retest(worker, finding);
+    ++done;
     if (result.sighting) {
+      failing += result.sighting->result == Sighting::Result::Gone ? 0 : 1;
       store.add_sighting(campaign, finding.id, *result.sighting);
     } else {
       not_run[finding.id] = result.reason;
@@ -37,15 +45,13 @@ int retest(const Options& options) {
   Json summary{{"campaign", campaign},
                {"torch_version", target.torch_version},
                {"replayed", digest.entries().size()},
-               {"not_replayed", not_run.size()}};
+               {"not_replayed", not_run.size()},
+               {"still_failing", failing}};
   store.end_campaign(campaign, summary);
 
-  const std::string headline =
-      fmt::format("Ran {} under PyTorch {}; still failing: {}.",
-                  plural(std::ssize(digest.entries()), "reproducer"), target.torch_version,
-                  std::ranges::count_if(digest.entries(), [](const Digest::Entry& entry) {
-                    return entry.finding.status != "fixed";
-                  }));
+  const std::string headline = fmt::format("Ran {} under PyTorch {}; still failing: {}.",
+                                           plural(std::ssize(digest.entries()), "reproducer"),
+                                           target.torch_version, failing);
   if (options.json) {
     summary.update(digest.json());
     summary.update({{"not_run", not_run}, {"findings", Json::array()}});

@@ -30,6 +30,8 @@ LoadedScript load_script(const Options& options, const std::string& text);
 /// Whether the argument of `reduce` is a file, and not a finding's id.
 bool names_a_file(const std::string& argument);
 int reduce_file(const Options& options);
-int reduce_script_finding(const Options& options, Store& store, Finding finding);
+/// `bare` is the finding's script without its assertion.
+int reduce_script_finding(const Options& options, Store& store, Finding finding,
+                          const std::string& bare);
 
 }  // namespace torchrift::cli

@@ -17,12 +17,28 @@ using sql::query;
 
 constexpr size_t kLongestNote = 20'000;
 
+/// Whether the links from `start` lead to `id`. An old database may hold a cycle elsewhere.
+bool leads_to(Store& store, std::string start, const std::string& id) {
+  for (std::set<std::string> seen; !start.empty() && seen.insert(start).second;) {
+    if (start == id) return true;
+    auto link = query(store.database(), "SELECT duplicate_of FROM findings WHERE id = ?", start);
+    start = link.executeStep() ? link.getColumn(0).getString() : "";
+  }
+  return false;
+}
+
 std::string checked_original(Store& store, const Finding& finding, const std::string& id) {
-  const Finding original = store.finding(id);
-  for (Finding link = original; true; link = store.finding(link.triage.duplicate_of)) {
-    if (link.id == finding.id)
-      throw UserError(fmt::format("that would make {} a duplicate of itself", finding.id));
-    if (link.triage.duplicate_of.empty()) return original.id;
+  std::string original = store.finding(id).id;
+  if (leads_to(store, original, finding.id))
+    throw UserError(fmt::format("that would make {} a duplicate of itself", finding.id));
+  return original;
+}
+
+void require_unchanged(Store& store, const Revisions& seen) {
+  for (const auto& [id, revision] : seen) {
+    if (store.finding(id).triage.revision != revision)
+      throw StaleDecision(
+          fmt::format("the triage of {} has changed meanwhile; look at it again", id));
   }
 }
 
@@ -114,18 +130,27 @@ void undo_one(Store& store, const std::string& id) {
   latest.reset();
   if (split_case != 0) rejoin(database, finding.id, split_case);
   history::derive_triage(database, finding.id);
+  const std::string original = store.finding(finding.id).triage.duplicate_of;
+  if (original != finding.triage.duplicate_of && leads_to(store, original, finding.id)) {
+    throw UserError(
+        fmt::format("that would make {} a duplicate of {} again, which is now a duplicate of it",
+                    finding.id, original));
+  }
 }
 
 }  // namespace
 
-void decide(Store& store, const std::vector<std::string>& ids, const TriageChange& change) {
+void decide(Store& store, const std::vector<std::string>& ids, const TriageChange& change,
+            const Revisions& seen) {
   auto transaction = sql::begin(store.database());
+  require_unchanged(store, seen);
   for (const std::string& id : ids) decide_one(store, id, change);
   transaction.commit();
 }
 
-void undo_decision(Store& store, const std::vector<std::string>& ids) {
+void undo_decision(Store& store, const std::vector<std::string>& ids, const Revisions& seen) {
   auto transaction = sql::begin(store.database());
+  require_unchanged(store, seen);
   for (const std::string& id : ids) undo_one(store, id);
   transaction.commit();
 }

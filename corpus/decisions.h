@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "corpus/store.h"
+#include "support/error.h"
 
 /// What people decide about findings. Each throws UserError for what it cannot record.
 namespace torchrift {
@@ -24,10 +25,19 @@ struct TriageChange {
   std::optional<int64_t> split;
 };
 
+/// By id, the `Triage::revision` that a person has looked at.
+using Revisions = std::map<std::string, int64_t>;
+
+/// Someone else has decided since.
+struct StaleDecision : UserError {
+  using UserError::UserError;
+};
+
 /// For all the findings or for none. The start of an id will do.
-void decide(Store& store, const std::vector<std::string>& ids, const TriageChange& change);
+void decide(Store& store, const std::vector<std::string>& ids, const TriageChange& change,
+            const Revisions& seen = {});
 
 /// Takes back each one's latest change that still stands.
-void undo_decision(Store& store, const std::vector<std::string>& ids);
+void undo_decision(Store& store, const std::vector<std::string>& ids, const Revisions& seen = {});
 
 }  // namespace torchrift

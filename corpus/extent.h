@@ -19,7 +19,7 @@ struct Extent {
   Facets own;
   Facets fails;
   Facets passes;
-  /// For a finding that only its extent tells from an older one: that one's title.
+  /// For a finding that only its extent tells from an older one: that one's titles, a line each.
   std::string beside;
 
   /// Those of these on which the fault does not show.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "corpus/sql.h"
+#include "support/version.h"
 
 namespace torchrift::history {
 namespace {
@@ -52,8 +53,16 @@ void derive_status(SQLite::Database& database, const std::string& finding_id) {
 
   std::string status;
   std::vector<const Row*> seen;
+  std::string newest;
   for (const Row& sighting : rows) {
-    const std::string before = std::exchange(status, status_after(status, sighting.result));
+    const std::string before = status;
+    // What an older PyTorch does neither fixes a bug nor brings it back.
+    if (is_older(sighting.version, newest)) {
+      if (status == "new" || status == "regressed") status = "open";
+    } else {
+      status = status_after(status, sighting.result);
+      newest = sighting.version;
+    }
     query(database,
           "UPDATE sightings SET status = ?1, is_news = ?2 WHERE finding_id = ?3 AND "
           "campaign_id = ?4 AND (status, is_news) != (?1, ?2)",
@@ -82,6 +91,15 @@ void derive_triage(SQLite::Database& database, const std::string& finding_id) {
     WHERE id = ?1)sql",
         finding_id)
       .exec();
+}
+
+void break_cycles(SQLite::Database& database) {
+  database.exec(R"sql(
+    WITH RECURSIVE reach (start, id) AS (
+      SELECT id, duplicate_of FROM findings WHERE duplicate_of != ''
+      UNION SELECT start, duplicate_of FROM reach JOIN findings USING (id) WHERE duplicate_of != '')
+    UPDATE findings SET decision = '', duplicate_of = ''
+    WHERE id IN (SELECT start FROM reach GROUP BY start HAVING min(id) = start))sql");
 }
 
 void recount(SQLite::Database& database, const std::string& finding_id) {

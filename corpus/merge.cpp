@@ -30,7 +30,10 @@ FROM other.campaigns)sql";
 
 constexpr const char* kAddRows = R"sql(
 INSERT INTO campaigns (uid, kind, target_id, started_at, updated_at, ended_at, settings, summary)
-SELECT campaign_uids.uid, kind, ours, started_at, updated_at, ended_at, settings, summary
+SELECT campaign_uids.uid, kind, ours, started_at, updated_at, ended_at,
+       iif(campaign_uids.uid != campaigns.uid, settings,
+           json_patch(settings, json_object('merged_at', strftime('%Y-%m-%dT%H:%M:%fZ')))),
+       summary
 FROM other.campaigns JOIN campaign_uids USING (id) JOIN target_ids ON theirs = target_id
 WHERE true ORDER BY started_at
 ON CONFLICT DO UPDATE
@@ -97,7 +100,8 @@ void name_findings(SQLite::Database& database) {
     CREATE TEMP TABLE finding_ids (theirs TEXT PRIMARY KEY, id, signature, essentials);
     INSERT INTO finding_ids SELECT id, id, signature, essentials FROM other.findings)sql");
   auto row = query(database, R"sql(
-    SELECT id, ours.title, ours.essentials AS ours, theirs.essentials AS theirs, theirs.signature
+    SELECT id, concat_ws(char(10), nullif(ours.evidence ->> 'plain_title', ''), ours.title) AS title,
+           ours.essentials AS ours, theirs.essentials AS theirs, theirs.signature
     FROM other.findings AS theirs JOIN main.findings AS ours USING (id))sql");
   while (row.executeStep()) {
     Json essentials = sql::json_in(row, "theirs");
@@ -135,6 +139,7 @@ Merged merge_attached(SQLite::Database& database, const std::string& campaign_ui
     for (const auto derive : {history::recount, history::derive_status, history::derive_triage})
       derive(database, row.getColumn(0));
   }
+  history::break_cycles(database);
   database.exec("DROP TABLE finding_ids");
   const Merged after = totals(database);
   transaction.commit();

@@ -9,6 +9,7 @@
 #include "corpus/extent.h"
 #include "corpus/trait.h"
 #include "observations/observation.h"
+#include "observations/run.h"
 #include "observations/target.h"
 #include "observations/verdict.h"
 
@@ -58,6 +59,8 @@ struct Triage {
   std::string note;
   std::string url;
   std::string duplicate_of;
+  /// Grows with each change and each undoing.
+  int64_t revision = 0;
 };
 
 /// What one campaign saw of a finding.
@@ -77,6 +80,25 @@ struct Part {
 /// By part and route, the programs that reached a verdict.
 using PartCounts = std::map<std::pair<Part, std::string>, int64_t>;
 
+/// In which releases a fault shows. Each version is empty where none that was tried is that one.
+struct Bisection {
+  struct Try {
+    std::string version;
+    /// "bad", "good" or "not tried".
+    std::string result;
+    std::string detail;
+  };
+
+  std::string first_bad;
+  std::string last_good;
+  std::string fixed_in;
+  /// The oldest first. Empty when it has not been bisected.
+  std::vector<Try> tries;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bisection::Try, version, result, detail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bisection, first_bad, last_good, fixed_in, tries)
+
 /// One cause.
 struct Finding {
   /// A hash of the signature, so the same in every database.
@@ -94,6 +116,14 @@ struct Finding {
   std::string expression;
   /// For each route: "agrees", "differs", or the reason for a skip.
   std::vector<std::pair<std::string, std::string>> stages;
+  /// The submodule that goes wrong, or those that do when fused. Empty when none is known.
+  std::vector<Submodule> layers;
+  /// What cures it when switched off. It has no name when none is known.
+  Suspect culprit;
+  /// Its title in the keys of its traits, as suppressions may have it. Empty when that is its
+  /// title.
+  std::string plain_title;
+  Bisection bisection;
 
   // Filled in by the store.
   std::string status;

@@ -55,6 +55,7 @@ class Store {
   bool add_finding(int64_t case_id, const Finding& finding, const ObservedPair& observed,
                    std::optional<int64_t> campaign_id = std::nullopt);
   void save_extent(const std::string& finding_id, const Extent& extent);
+  void save_bisection(const std::string& finding_id, const Bisection& bisection);
   /// Gives a finding a smaller reproducer. Its id and title stay.
   void replace_reproducer(const Finding& finding, const ObservedPair& observed);
 

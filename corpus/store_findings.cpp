@@ -16,7 +16,10 @@ using sql::json_in;
 using sql::query;
 
 constexpr std::string_view kSelectFindings =
-    "SELECT findings.*, symptom, cases.detail, original, reduced {} FROM findings "
+    "SELECT findings.*, symptom, cases.detail, original, reduced, "
+    "(SELECT count(*) + total(is_undone) FROM decisions WHERE finding_id = findings.id) AS "
+    "revision "
+    "{} FROM findings "
     "JOIN cases ON cases.id = case_id {}";
 constexpr std::string_view kGravestFirst = "ORDER BY gravity, count DESC, findings.id";
 
@@ -36,6 +39,10 @@ Finding finding_in(const SQLite::Statement& row) {
           .step = evidence.at("step"),
           .expression = evidence.at("expression"),
           .stages = evidence.at("stages"),
+          .layers = evidence.value("layers", std::vector<Submodule>{}),
+          .culprit = evidence.value("culprit", Suspect{}),
+          .plain_title = evidence.value("plain_title", ""),
+          .bisection = evidence.value("bisection", Bisection{}),
           .status = row.getColumn("status"),
           .count = row.getColumn("count"),
           .case_id = row.getColumn("case_id"),
@@ -45,7 +52,7 @@ Finding finding_in(const SQLite::Statement& row) {
           .first_version = row.getColumn("first_version"),
           .last_version = row.getColumn("last_version"),
           .triage = {row.getColumn("decision"), row.getColumn("note"), row.getColumn("url"),
-                     row.getColumn("duplicate_of")}};
+                     row.getColumn("duplicate_of"), row.getColumn("revision").getInt64()}};
 }
 
 template <class... Values>
@@ -58,9 +65,11 @@ std::vector<Finding> select(SQLite::Database& database, std::string_view clauses
   return findings;
 }
 
-std::string evidence_of(const Finding& finding) {
-  return dump(
-      {{"step", finding.step}, {"expression", finding.expression}, {"stages", finding.stages}});
+Json evidence_of(const Finding& finding) {
+  return {{"step", finding.step},          {"expression", finding.expression},
+          {"stages", finding.stages},      {"layers", finding.layers},
+          {"culprit", finding.culprit},    {"plain_title", finding.plain_title},
+          {"bisection", finding.bisection}};
 }
 
 bool is_fixed(SQLite::Database& database, const std::string& id) {
@@ -69,8 +78,13 @@ bool is_fixed(SQLite::Database& database, const std::string& id) {
 }
 
 void show_case(SQLite::Database& database, const Finding& finding, int64_t case_id) {
-  query(database, "UPDATE findings SET reproducer = ?, evidence = ?, case_id = ? WHERE id = ?",
-        finding.reproducer, evidence_of(finding), case_id, finding.id)
+  // These belong to the finding, whichever case it shows.
+  Json evidence = evidence_of(finding);
+  for (const char* key : {"plain_title", "bisection"}) evidence.erase(key);
+  query(database,
+        "UPDATE findings SET reproducer = ?, evidence = json_patch(evidence, ?), case_id = ? "
+        "WHERE id = ?",
+        finding.reproducer, dump(evidence), case_id, finding.id)
       .exec();
 }
 
@@ -115,7 +129,7 @@ bool Store::add_finding(int64_t case_id, const Finding& finding, const ObservedP
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))sql",
             finding.id, finding.title, std::string(name_of(symptom.kind)),
             static_cast<int>(symptom.kind), symptom.stage, finding.family, dump(essentials),
-            case_id, finding.signature, evidence_of(finding), finding.reproducer)
+            case_id, finding.signature, dump(evidence_of(finding)), finding.reproducer)
           .exec() > 0;
   save_reduced(case_id, finding, observed);
   link(case_id, finding.id, "reduced");
@@ -136,6 +150,13 @@ void Store::save_extent(const std::string& finding_id, const Extent& extent) {
   query(database_,
         "UPDATE findings SET essentials = json_set(essentials, '$.extent', json(?)) WHERE id = ?",
         dump(extent), finding_id)
+      .exec();
+}
+
+void Store::save_bisection(const std::string& finding_id, const Bisection& bisection) {
+  query(database_,
+        "UPDATE findings SET evidence = json_set(evidence, '$.bisection', json(?)) WHERE id = ?",
+        dump(bisection), finding_id)
       .exec();
 }
 

@@ -26,7 +26,8 @@ std::map<std::string, std::string> fields_of(const Finding& finding) {
           {"kind", std::string(name_of(finding.symptom.kind))},
           {"stage", finding.symptom.stage},
           {"frame", finding.symptom.frame},
-          {"message", finding.symptom.message}};
+          {"message", finding.symptom.message},
+          {"culprit", finding.culprit.name}};
 }
 
 Suppression read_entry(const toml::table& entry) {
@@ -42,7 +43,7 @@ Suppression read_entry(const toml::table& entry) {
       suppression.url = text;
     } else if (!fields_of({}).contains(name)) {
       reject(value, fmt::format("unknown key '{}'; the keys are reason, url, id, title, kind, "
-                                "stage, frame and message",
+                                "stage, frame, message and culprit",
                                 name));
     } else {
       try {
@@ -79,12 +80,14 @@ const Suppression* Suppressions::match(const Finding& finding) const {
   const auto found = std::ranges::find_if(entries_, [&](const Suppression& entry) {
     try {
       // A title that was written for one finding does not cover the next in the same operator.
-      const std::string& beside = finding.essentials.extent.beside;
       const auto title = entry.patterns.find("title");
-      if (!beside.empty() && title != entry.patterns.end() && title->second.occurs_in(beside))
-        return false;
+      for (const std::string& beside : split_lines(finding.essentials.extent.beside)) {
+        if (title != entry.patterns.end() && title->second.occurs_in(beside)) return false;
+      }
       return std::ranges::all_of(entry.patterns, [&](const auto& pattern) {
-        return pattern.second.occurs_in(fields.at(pattern.first));
+        const bool has_two = pattern.first == "title" && !finding.plain_title.empty();
+        return pattern.second.occurs_in(fields.at(pattern.first)) ||
+               (has_two && pattern.second.occurs_in(with_plain_spaces(finding.plain_title)));
       });
     } catch (const UserError& error) {
       throw UserError(

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "corpus/trait_words.h"
 #include "support/text.h"
 
 namespace torchrift {
@@ -16,7 +17,7 @@ struct Row {
   Trait::Fixed trait;
   /// Frozen: users' databases hold it, and ids that were made from it.
   std::string_view key;
-  /// Free to change. Patterns of titles, as in known_issues.toml, must then follow.
+  /// Free to change: a suppression also matches the title that is made of keys.
   std::string_view words;
 };
 
@@ -30,13 +31,13 @@ constexpr auto kTraits = std::to_array<Row>({
     {Trait::DynamicShapes, "dynamic shapes", "dynamic shapes"},
     {Trait::NumberArgument, "a number argument", "a number argument"},
     {Trait::EmptyTensor, "an empty tensor", "an empty tensor"},
-    {Trait::State, "state", "state"},
+    {Trait::State, "state", "a module's state"},
     {Trait::Assignment, "an assignment", "an assignment"},
-    {Trait::Restride, "restride()", "restride()"},
-    {Trait::Convert, "convert()", "convert()"},
-    {Trait::Rebind, "rebind()", "rebind()"},
-    {Trait::Optimize, "optimize()", "optimize()"},
-    {Trait::Load, "load()", "load()"},
+    {Trait::Restride, "restride()", "other strides on a later call"},
+    {Trait::Convert, "convert()", "another dtype on a later call"},
+    {Trait::Rebind, "rebind()", "state rebound between calls"},
+    {Trait::Optimize, "optimize()", "an optimizer step"},
+    {Trait::Load, "load()", "load_state_dict"},
     {Trait::Refill, "refill()", "other data"},
     {Trait::Restart, "restart()", "a warm cache"},
     {Trait::Cache, "a cache", "a cache"},
@@ -65,9 +66,9 @@ Trait Trait::script(std::string_view source) {
   return Trait(fmt::format("{:x}", stable_hash(source)));
 }
 
-std::string_view Trait::words() const {
+std::string Trait::words() const {
   const auto* row = std::ranges::find(kTraits, key_, &Row::key);
-  return row == kTraits.end() ? std::string_view(key_) : row->words;
+  return row == kTraits.end() ? words_for(key_) : std::string(row->words);
 }
 
 }  // namespace torchrift

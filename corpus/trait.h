@@ -58,7 +58,7 @@ class Trait {
   /// Stored, and part of findings' ids, so it never changes.
   [[nodiscard]] const std::string& key() const { return key_; }
   /// For titles. The key, where this build has no words for it.
-  [[nodiscard]] std::string_view words() const;
+  [[nodiscard]] std::string words() const;
 
   auto operator<=>(const Trait&) const = default;
 

@@ -24,7 +24,8 @@ add_custom_target(dashboard_bundle DEPENDS ${bundle})
 
 torchrift_library(dashboard
   SOURCES
-    api.cpp assets.cpp campaigns.cpp evidence.cpp export.cpp findings.cpp guard.cpp server.cpp
+    api.cpp assets.cpp campaigns.cpp evidence.cpp export.cpp findings.cpp guard.cpp overview.cpp
+    server.cpp
   USES corpus Threads::Threads)
 add_dependencies(dashboard dashboard_bundle)
 target_include_directories(dashboard SYSTEM PRIVATE ${HTTPLIB_INCLUDE_DIR})

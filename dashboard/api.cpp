@@ -44,11 +44,12 @@ TriageChange change_in(const Json& body) {
       change.split = value;
     } else if (texts.contains(key) && value.is_string()) {
       *texts.at(key) = value.get<std::string>();
-    } else if (key != "ids") {
+    } else if (key != "ids" && key != "revisions") {
       throw UserError(fmt::format("'{}' is unknown, or of the wrong type", key));
     }
   }
-  if (body.size() < 2) throw UserError("give a decision, note, url, duplicate_of or split");
+  if (body.size() < 2 + body.count("revisions"))
+    throw UserError("give a decision, note, url, duplicate_of or split");
   return change;
 }
 
@@ -76,20 +77,22 @@ Json get(Store& store, const Source& source, const std::string& path,
          const Parameters& parameters) {
   // One snapshot, however much a campaign writes meanwhile.
   const SQLite::Transaction reading(store.database());
-  if (path == "findings") return list_findings(store, parameters);
+  if (path == "findings") return list_findings(store, source.suppressions, parameters);
   if (path == "filters") return list_filters(store);
   if (path == "campaigns") return list_campaigns(store);
-  if (path == "coverage") return coverage(store, 0);
+  if (path == "coverage") return coverage(store, source.parts, 0);
   if (path == "overview") {
     Json value = overview(store);
     value["database"] = std::filesystem::path(source.database).filename();
+    value["command_line"] = source.command_line;
     return value;
   }
   const size_t slash = path.find('/');
   const std::string collection = path.substr(0, slash);
   const std::string id = slash == std::string::npos ? "" : path.substr(slash + 1);
   if (collection == "campaigns") return campaign(store, number_in(id, "a campaign's id"));
-  if (collection == "coverage") return coverage(store, number_in(id, "a campaign's id"));
+  if (collection == "coverage")
+    return coverage(store, source.parts, number_in(id, "a campaign's id"));
   if (collection == "cases") return case_numbered(store, number_in(id, "a case's id"));
   if (collection != "findings") throw Refusal(404, "there is no such resource");
   const Finding finding = finding_named(store, id);
@@ -102,10 +105,17 @@ Json post(Store& store, const std::string& path, const Json& body) {
   if (path != "triage" && path != "undo")
     throw Refusal(404, "only /api/triage and /api/undo take a POST");
   const std::vector<std::string> ids = ids_in(store, body);
-  if (path == "undo") {
-    undo_decision(store, ids);
-  } else {
-    decide(store, ids, change_in(body));
+  const Json revisions = body.value("revisions", Json::object());
+  if (!revisions.is_object() || !std::ranges::all_of(revisions, &Json::is_number_integer))
+    throw UserError("`revisions` must have a whole number for each id");
+  try {
+    if (path == "undo") {
+      undo_decision(store, ids, revisions);
+    } else {
+      decide(store, ids, change_in(body), revisions);
+    }
+  } catch (const StaleDecision& error) {
+    throw Refusal(409, error.what());
   }
   Json findings = Json::array();
   for (const std::string& id : ids) findings.push_back(overview_of(store.finding(id)));

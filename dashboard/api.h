@@ -12,6 +12,9 @@ namespace torchrift::dashboard {
 
 using Parameters = std::map<std::string, std::string>;
 
+/// A campaign saves every few seconds, so one that has been silent for this long was killed.
+inline constexpr int kSilentSeconds = 30;
+
 struct Refusal : std::runtime_error {
   Refusal(int status, const std::string& reason) : std::runtime_error(reason), status(status) {}
   int status;
@@ -26,15 +29,16 @@ Json post(Store& store, const std::string& path, const Json& body);
 int64_t number_in(const std::string& text, const std::string& name, int64_t most = INT64_MAX);
 
 // findings.cpp
-Json list_findings(Store& store, Parameters parameters);
+Json list_findings(Store& store, const Suppressions& suppressions, Parameters parameters);
 Json list_filters(Store& store);
 // evidence.cpp
 Json evidence_of(Store& store, const Finding& finding);
-// campaigns.cpp
+// overview.cpp
 Json overview(Store& store);
+// campaigns.cpp
 Json list_campaigns(Store& store);
 Json campaign(Store& store, int64_t id);
 /// Of one campaign, or for 0 of the latest 30.
-Json coverage(Store& store, int64_t campaign_id);
+Json coverage(Store& store, const std::set<Part>& known, int64_t campaign_id);
 
 }  // namespace torchrift::dashboard

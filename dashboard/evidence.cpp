@@ -46,9 +46,28 @@ Json comparison_json(const Finding& finding, const ObservedPair& observed) {
           {"other", tensor_json(difference->other)},
           {"float64", tensor_json(difference->float64)},
           {"differing", shown},
+          {"is_cut", difference->eager->elements.size() > kMostElements ||
+                         difference->eager->name != finding.expression},
           {"differing_count", difference->positions.size()},
           {"eager_error", fmt::format("{:.3g}", difference->eager_error)},
           {"other_error", fmt::format("{:.3g}", difference->other_error)}};
+}
+
+/// For what differs and is no tensor: a string, a dict's keys, an object's type, a length.
+Json values_json(const Finding& finding, const ObservedPair& observed) {
+  const auto side = [&](const Observation& observation) -> Json {
+    const Snapshot* value =
+        observation.counterpart({.step = finding.step, .name = finding.expression});
+    if (value == nullptr) return nullptr;
+    std::string text =
+        value->same_as.empty() ? value->text : "the same object as " + value->same_as;
+    if (value->has_elements() && value->elements.size() == 1) text = spelled(*value, 0);
+    return {{"type", value->type.empty() ? "Tensor" : value->type}, {"text", text}};
+  };
+  const Json eager = side(observed.eager);
+  const Json other = side(observed.other);
+  if (eager == other || tensor_difference(finding, observed)) return nullptr;
+  return {{"path", finding.expression}, {"eager", eager}, {"other", other}};
 }
 
 std::string label_of(const Type& type) {
@@ -97,6 +116,7 @@ Json graph_or_null(const std::string& text) {
 Json evidence_of(Store& store, const Finding& finding) {
   const ObservedPair observed = store.observations(finding).value_or(ObservedPair{});
   return {{"comparison", comparison_json(finding, observed)},
+          {"values", values_json(finding, observed)},
           {"eager_traceback", observed.eager.failure.traceback},
           {"graph", graph_or_null(finding.reduced)},
           {"report", issue_draft(store, finding)}};

@@ -26,10 +26,10 @@ void write_reply(const fs::path& folder, const std::string& path, const Json& re
 }
 
 /// With all that the page needs to filter them by itself.
-Json all_findings(Store& store) {
+Json all_findings(Store& store, const Suppressions& suppressions) {
   Json findings = Json::array();
   for (const Finding& finding : store.findings()) {
-    Json& row = findings.emplace_back(overview_of(finding));
+    Json& row = findings.emplace_back(overview_of(finding, suppressions));
     row["gravity"] = static_cast<int>(finding.symptom.kind);
     row["route"] = Json::array({finding.symptom.stage});
     for (const auto& [route, result] : finding.stages) {
@@ -68,6 +68,7 @@ fs::path export_site(const Source& source, const fs::path& folder) {
   }
   const auto save = [&](const std::string& path) {
     Json reply = get(store, source, path);
+    reply.erase("command_line");  // it has this machine's paths
     write_reply(folder, path, reply);
     return reply;
   };
@@ -77,7 +78,7 @@ fs::path export_site(const Source& source, const fs::path& folder) {
     save("campaigns/" + dump(row["id"]));
     if (row["kind"] == "fuzz") save("coverage/" + dump(row["id"]));
   }
-  const Json findings = all_findings(store);
+  const Json findings = all_findings(store, source.suppressions);
   write_reply(folder, "findings", findings);
   for (const Json& row : findings) {
     const Json details = save("findings/" + row["id"].get<std::string>());

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <iterator>
 #include <ranges>
+#include <sstream>
 
 #include "corpus/finding_json.h"
 #include "corpus/sql.h"
@@ -19,7 +21,10 @@ constexpr int64_t kLastPage = 1'000'000'000;
 /// By parameter, a condition in which `@` stands for its value.
 const std::map<std::string, std::string>& conditions() {
   static const std::map<std::string, std::string> kConditions{
-      {"q", "instr(lower(id || ' ' || title || ' ' || note), lower(@))"},
+      {"q", R"sql(NOT EXISTS (
+         SELECT 1 FROM json_each(@)
+         WHERE NOT instr(lower(findings.id || ' ' || title || ' ' || note), lower(value))))sql"},
+      {"silent", fmt::format("(gravity < {}) = (@ = 'true')", static_cast<int>(Kind::Crash))},
       {"status", "status = @"},
       {"kind", "kind = @"},
       {"stage", "stage = @"},
@@ -57,11 +62,18 @@ std::string take(Parameters& parameters, const char* name, const char* fallback)
 
 }  // namespace
 
-Json list_findings(Store& store, Parameters parameters) {
+Json list_findings(Store& store, const Suppressions& suppressions, Parameters parameters) {
   std::erase_if(parameters, [](const auto& parameter) { return parameter.second.empty(); });
   const int64_t page = number_in(take(parameters, "page", "1"), "page", kLastPage);
   const int64_t length = number_in(take(parameters, "per_page", "50"), "per_page", kLongestPage);
   const std::string order = order_by(take(parameters, "sort", "kind"));
+  if (const auto words = parameters.find("q"); words != parameters.end()) {
+    std::istringstream text(words->second);
+    words->second = dump(std::vector<std::string>(std::istream_iterator<std::string>(text), {}));
+  }
+  if (parameters.contains("silent") && parameters["silent"] != "true" &&
+      parameters["silent"] != "false")
+    throw UserError("silent must be true or false");
   std::string where = "true";
   for (const std::string& name : std::views::keys(parameters)) {
     if (!conditions().contains(name)) throw UserError(fmt::format("unknown parameter '{}'", name));
@@ -78,7 +90,7 @@ Json list_findings(Store& store, Parameters parameters) {
   for (const Json& row :
        run(fmt::format("SELECT id FROM findings WHERE {} ORDER BY {} LIMIT {} OFFSET {}", where,
                        order, length, (page - 1) * length)))
-    findings.push_back(overview_of(store.finding(row["id"])));
+    findings.push_back(overview_of(store.finding(row["id"]), suppressions));
   return {{"total", run("SELECT count(*) AS total FROM findings WHERE " + where)[0]["total"]},
           {"page", page},
           {"per_page", length},

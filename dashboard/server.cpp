@@ -10,6 +10,7 @@
 #include "dashboard/assets.h"
 #include "dashboard/guard.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace torchrift::dashboard {
 namespace {
@@ -22,7 +23,6 @@ constexpr size_t kShortestToken = 12;
 constexpr int kDeepestBody = 4;
 constexpr size_t kLongestPostPath = 100;
 constexpr std::string_view kApi = "/api/";
-constexpr std::string_view kCookie = "torchrift_token=";
 constexpr std::string_view kBearer = "Bearer ";
 
 void answer(Response& response, int status, const Json& value) {
@@ -30,14 +30,21 @@ void answer(Response& response, int status, const Json& value) {
   response.set_content(dump(value), "application/json");
 }
 
+/// A browser sends a host's cookies to all its ports, so each dashboard has its own name.
+std::string cookie_for(const Request& request) {
+  const std::string host = request.get_header_value("Host");
+  return fmt::format("torchrift_token_{:x}=", stable_hash(host));
+}
+
 std::string token_in(const Request& request) {
   if (request.has_param("token")) return request.get_param_value("token");
   const std::string authorization = request.get_header_value("Authorization");
   if (authorization.starts_with(kBearer)) return authorization.substr(kBearer.size());
   const std::string cookies = request.get_header_value("Cookie");
-  const size_t name = cookies.find(kCookie);
+  const std::string cookie = cookie_for(request);
+  const size_t name = cookies.find(cookie);
   if (name == std::string::npos) return "";
-  const size_t start = name + kCookie.size();
+  const size_t start = name + cookie.size();
   return cookies.substr(start, cookies.find(';', start) - start);
 }
 
@@ -92,8 +99,8 @@ class Site {
     if (request.method == "POST") throw Refusal(405, "only the API takes a POST");
     if (request.has_param("token") && !listener_.token.empty()) {
       // Out of the address bar, and so out of links that people pass on.
-      response.set_header("Set-Cookie", fmt::format("{}{}; HttpOnly; SameSite=Lax; Path=/", kCookie,
-                                                    listener_.token));
+      response.set_header("Set-Cookie", fmt::format("{}{}; HttpOnly; SameSite=Lax; Path=/",
+                                                    cookie_for(request), listener_.token));
       response.set_redirect("/");
       return;
     }

@@ -10,6 +10,10 @@ namespace torchrift::dashboard {
 struct Source {
   std::string database;
   Suppressions suppressions;
+  /// All that a campaign could have exercised.
+  std::set<Part> parts;
+  /// How to run torchrift on this database, with `{}` for a command.
+  std::string command_line = "torchrift {}";
 };
 
 }  // namespace torchrift::dashboard

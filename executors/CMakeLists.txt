@@ -9,7 +9,7 @@ torchrift_library(executors
     builtin/fatal.cpp builtin/hazards.cpp builtin/machine.cpp
     builtin/noise.cpp builtin/run.cpp
     exact/enumerate.cpp exact/tape.cpp
-    interpreter.cpp sandbox.cpp scratch.cpp script_worker.cpp worker_client.cpp
+    interpreter.cpp releases.cpp sandbox.cpp scratch.cpp script_worker.cpp worker_client.cpp
   USES program trial)
 target_include_directories(executors SYSTEM PRIVATE ${TORCH_INCLUDE_DIR})
 target_link_libraries(executors PRIVATE ${TORCH_CPU_LIBRARY} ${C10_LIBRARY})

@@ -11,7 +11,6 @@
 #include "support/error.h"
 
 namespace torchrift {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -23,8 +22,6 @@ fs::path cache_home() {
   throw UserError(
       "neither XDG_CACHE_HOME nor HOME is set, so there is no folder for compile caches");
 }
-
-}  // namespace
 
 Scratch::Scratch(const char* pool, int64_t capacity) : capacity_(capacity) {
   const fs::path parent = cache_home() / "torchrift" / pool;

@@ -6,6 +6,9 @@
 
 namespace torchrift {
 
+/// `$XDG_CACHE_HOME`, or its default.
+std::filesystem::path cache_home();
+
 /// A folder that one worker has to itself, for its log, temporary files and Inductor's cache. It
 /// outlives the worker, since Inductor takes half a minute to fill an empty one.
 class Scratch {

@@ -6,6 +6,7 @@
 
 #include "observations/run.h"
 #include "program/source/notes.h"
+#include "support/channel.h"
 #include "trial/runnable.h"
 
 namespace torchrift {
@@ -22,12 +23,14 @@ struct ScriptRequest {
   std::string stage;
   /// Which run of a trial it is.
   Request purpose;
-  /// For an eager run outside a trial: "notes", "cut-out" or "tests".
+  /// For an eager run outside a trial: "notes", "cut-out", "tests", "layers" or "laws".
   std::string instrument;
   /// Ends the run after this step.
   int last_step = -1;
   int seed = 0;
   int64_t seconds = 0;
+  /// For a campaign's worker, which otherwise has the quick one.
+  bool has_stock_toolchain = false;
 
   auto operator<=>(const ScriptRequest&) const = default;
 };
@@ -62,6 +65,12 @@ struct ScriptRun : Run {
   std::vector<std::string> operators;
   source::Notes notes;
   std::vector<ScriptTest> tests;
+  /// Those besides PyTorch whose code the cut-out call has run.
+  std::vector<std::string> libraries;
+  /// The claims of "laws", or what one of torchrift's own scripts has left.
+  Json facts;
+  /// An eager run has made a flow's transform.
+  bool uses_flows = false;
 };
 
 }  // namespace torchrift

@@ -68,6 +68,9 @@ ScriptRun read_reply(const Json& reply, const fs::path& spool) {
   run.operators = reply.value("operators", Texts{});
   run.notes = reply.value("notes", source::Notes{});
   run.tests = reply.value("tests", std::vector<ScriptTest>{});
+  run.libraries = reply.value("libraries", Texts{});
+  run.facts = reply.value("facts", Json());
+  run.uses_flows = reply.value("uses_flows", false);
   explain_hazards(run);
   // These throw for a name that the script has made up.
   for (const std::string& stage : run.stages) stage_named(stage);
@@ -137,6 +140,8 @@ Command ScriptWorker::confined(Command command, const fs::path& writable) const 
                                  fs::canonical(runtime_folder()),
                                  fs::path(settings_.python).parent_path().parent_path(),
                                  fs::canonical(settings_.python).parent_path().parent_path()};
+  if (const fs::path compiler = quick_compiler(); settings_.is_for_campaign && !compiler.empty())
+    readable.push_back(compiler.parent_path().parent_path());
   const char* module_path = std::getenv("PYTHONPATH");
   std::istringstream folders(module_path == nullptr ? "" : module_path);
   for (std::string folder; std::getline(folders, folder, ':');) readable.emplace_back(folder);
@@ -165,6 +170,8 @@ void ScriptWorker::start() {
        {"script_folder", settings_.folder.string()},
        {"arguments", settings_.arguments},
        {"memory_bytes", settings_.memory_bytes},
+       {"is_for_campaign", settings_.is_for_campaign},
+       {"quick_compiler", quick_compiler()},
        {"work_folder", (temporary / "torchrift-work").string()},
        {"visible_folders", Texts{settings_.folder, fs::current_path()}},
        {"swept_folders", swept}});
@@ -215,6 +222,7 @@ ScriptRun ScriptWorker::run(const std::string& text, const ScriptRequest& reques
                   {"last_step", request.last_step},
                   {"seed", request.seed},
                   {"seconds", seconds},
+                  {"stock_toolchain", request.has_stock_toolchain},
                   {"warm_backend", backend_of(warm_stage_)}});
   channel_->send(message);
   Json reply;
@@ -228,6 +236,8 @@ ScriptRun ScriptWorker::run(const std::string& text, const ScriptRequest& reques
   if (status == Channel::Status::Received) {
     try {
       run = read_reply(reply, spool);
+      for (const uint32_t feature : reply.value("features", std::vector<uint32_t>{}))
+        features_.push_back(feature);
     } catch (const std::exception& error) {
       run.ending.failure.message = error.what();
     }
@@ -244,8 +254,16 @@ CommandResult ScriptWorker::run_plainly(const std::string& text) {
                      settings_.seconds);
 }
 
+std::string ScriptWorker::trace_of(const std::string& text) {
+  constexpr size_t kLongestTrace = size_t{256} << 20;
+  const std::string command = fmt::format(
+      R"(t=$(mktemp -d); TORCH_TRACE=$t {} "$1" >/dev/null 2>&1; cat "$t"/* 2>/dev/null; rm -r "$t")",
+      shell_quote(settings_.python));
+  return run_command(command, text, settings_.seconds, kLongestTrace).output;
+}
+
 CommandResult ScriptWorker::run_command(const std::string& command, const std::string& text,
-                                        int64_t seconds) {
+                                        int64_t seconds, size_t most_bytes) {
   forget_graphs();
   const TemporaryFolder folder;
   const fs::path script = folder.path() / settings_.name;
@@ -264,7 +282,7 @@ CommandResult ScriptWorker::run_command(const std::string& command, const std::s
   shell = confined(std::move(shell), folder.path());
   shell.log = scratch_.path().string() + ".command.log";
   const std::optional<ExitStatus> status = Process(shell).wait(static_cast<double>(seconds));
-  return {status, read_tail(shell.log, size_t{1} << 16)};
+  return {status, read_tail(shell.log, most_bytes)};
 }
 
 }  // namespace torchrift

@@ -31,6 +31,8 @@ struct ScriptSettings {
   /// For one run.
   int64_t seconds = 300;
   int64_t memory_bytes = int64_t{4} << 30;
+  /// Then it reports features, and builds kernels with the quick toolchain.
+  bool is_for_campaign = false;
 };
 
 struct CommandResult {
@@ -55,6 +57,8 @@ class ScriptWorker {
   std::string render(const source::Node& module, bool is_final = false);
 
   ScriptRun run(const std::string& text, const ScriptRequest& request);
+  /// As `Worker::take_features`.
+  std::vector<uint32_t> take_features() { return std::exchange(features_, {}); }
   /// Gets the calls that a run has made so far, about once a second.
   std::function<void(int64_t calls)> on_progress = [](int64_t) {};
   /// From now on, runs of this stage are forked from a server that has been through it once.
@@ -62,8 +66,11 @@ class ScriptWorker {
 
   /// As a user would run it, in a new process.
   CommandResult run_plainly(const std::string& text);
+  /// The same under `TORCH_TRACE`. Returns that log, which `tlparse` reads.
+  std::string trace_of(const std::string& text);
   /// A shell command, with the script in its working folder and the script's path as `$1`.
-  CommandResult run_command(const std::string& command, const std::string& text, int64_t seconds);
+  CommandResult run_command(const std::string& command, const std::string& text, int64_t seconds,
+                            size_t most_bytes = size_t{1} << 16);
 
  private:
   void start();
@@ -78,6 +85,7 @@ class ScriptWorker {
   std::optional<Channel> channel_;
   std::unique_ptr<Process> process_;
   std::string warm_stage_;
+  std::vector<uint32_t> features_;
   bool has_pytorch_ = false;
 };
 

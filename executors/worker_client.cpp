@@ -61,6 +61,14 @@ void Worker::start() {
   target_ = hello;
   target_.python = python;
   if (!warm_up_.empty()) ask({{"warm_up", warm_up_}});
+  if (!base_sources_.is_null()) ask({{"compare_with", base_sources_}});
+}
+
+Json Worker::watch_changes(Json sources) {
+  Json changes = ask({{"compare_with", sources}});
+  base_sources_ = std::move(sources);
+  wants_new_child_ = true;
+  return changes;
 }
 
 Json Worker::ask(const Json& request) {
@@ -99,6 +107,7 @@ Observation Worker::run(const std::string& module, Toolchain toolchain) {
   if (!process_ || (++runs_ % kRunsBetweenSizeChecks == 0 && scratch_->is_full())) start();
   channel_->send({{"module", module},
                   {"stock_toolchain", toolchain == Toolchain::Stock},
+                  {"switched_off", switched_off_ ? Json(*switched_off_) : Json()},
                   {"new_child", std::exchange(wants_new_child_, false)}});
   Json reply;
   const Channel::Status status =
@@ -108,6 +117,7 @@ Observation Worker::run(const std::string& module, Toolchain toolchain) {
     try {
       for (const uint32_t feature : reply.value("features", std::vector<uint32_t>{}))
         features_.push_back(feature);
+      changed_lines_.merge(reply.value("changed_lines", std::set<std::string>{}));
       return reply.get<Observation>();
     } catch (const std::exception& error) {
       observation.failure.message = error.what();
@@ -121,7 +131,25 @@ Observation Worker::run(const std::string& module, Toolchain toolchain) {
   return observation;
 }
 
-std::vector<uint32_t> Worker::take_features() { return std::exchange(features_, {}); }
+std::vector<uint32_t> Worker::take_features() {
+  if (scripts_) std::ranges::copy(scripts_->take_features(), std::back_inserter(features_));
+  return std::exchange(features_, {});
+}
+
+ScriptWorker& Worker::scripts(const std::filesystem::path& users_folder) {
+  if (scripts_ && users_folder == users_folder_) return *scripts_;
+  users_folder_ = users_folder;
+  scripts_.reset();  // first, so that the next has its warm scratch folder
+  scripts_ = std::make_unique<ScriptWorker>(
+      ScriptSettings{.python = target_.python,
+                     .name = "torchrift_case.py",
+                     .folder = users_folder.empty() ? runtime_folder() : users_folder,
+                     .is_sandboxed = options_.is_sandboxed && !users_folder.empty(),
+                     .seconds = options_.seconds,
+                     .memory_bytes = options_.memory_bytes,
+                     .is_for_campaign = true});
+  return *scripts_;
+}
 
 ScriptResult Worker::run_script(const std::string& source) {
   const TemporaryFolder folder;

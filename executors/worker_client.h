@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "executors/scratch.h"
+#include "executors/script_worker.h"
 #include "observations/observation.h"
 #include "observations/target.h"
 #include "support/channel.h"
@@ -29,6 +30,8 @@ struct WorkerOptions {
   bool uses_cuda = false;
   /// Otherwise each child is a new interpreter, as it always is with CUDA.
   bool forks = true;
+  /// For programs that hold a user's code.
+  bool is_sandboxed = true;
 };
 
 /// What builds Inductor's CPU kernels: see runtime/torchrift_runtime/modules/kernels.py.
@@ -59,11 +62,25 @@ class Worker {
 
   /// Runs a module made by `python::worker_module`.
   Observation run(const std::string& module, Toolchain toolchain = Toolchain::Quick);
+  /// As in `Variation`, for the runs from now on.
+  void switch_off(std::optional<std::vector<std::string>> suspects) {
+    switched_off_ = std::move(suspects);
+  }
+  /// For programs that are whole scripts. One that imports the user's code, from this folder, runs
+  /// in the sandbox.
+  ScriptWorker& scripts(const std::filesystem::path& users_folder);
   /// Makes the next run start in a new fork.
   void replace_child() { wants_new_child_ = true; }
   /// The features that runs have reached since the last call. Some may have been reported before.
   std::vector<uint32_t> take_features();
 
+  /// Where its packages lie, for another worker's `watch_changes`.
+  Json sources() { return ask({{"sources", true}}); }
+  /// From now on, runs note the lines in which the target differs from those sources. Returns what
+  /// `compare` of runtime/torchrift_runtime/modules/changes.py does.
+  Json watch_changes(Json sources);
+  /// Those that runs have reached since the last call, as `torch/file.py:line`.
+  std::set<std::string> take_changed_lines() { return std::exchange(changed_lines_, {}); }
   /// Runs a script as a user would: in a new process, with PyTorch's default settings.
   ScriptResult run_script(const std::string& source);
   /// The same in a fork of a process that has only imported PyTorch, which saves seconds.
@@ -94,8 +111,13 @@ class Worker {
   /// For `run_script_in_fork`, from its first use.
   std::optional<Channel> plain_channel_;
   std::unique_ptr<Process> plain_process_;
+  std::unique_ptr<ScriptWorker> scripts_;
+  std::filesystem::path users_folder_;
+  std::optional<std::vector<std::string>> switched_off_;
   std::vector<std::string> warm_up_;
   std::vector<uint32_t> features_;
+  Json base_sources_;
+  std::set<std::string> changed_lines_;
   bool wants_new_child_ = false;
   int64_t runs_ = 0;
 };

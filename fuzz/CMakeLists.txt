@@ -1,6 +1,6 @@
 torchrift_library(fuzz
   SOURCES
-    campaign.cpp cluster.cpp digest.cpp explorer.cpp health.cpp ledger.cpp messages.cpp mix.cpp obstacles.cpp
+    base.cpp campaign.cpp cluster.cpp digest.cpp explorer.cpp health.cpp ledger.cpp messages.cpp mix.cpp obstacles.cpp
     reached.cpp schedule.cpp script_series.cpp selection.cpp steering.cpp stock.cpp summary.cpp
   USES triage)
 torchrift_share(dask_front.py)

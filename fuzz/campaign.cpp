@@ -155,9 +155,15 @@ class Supervisor {
     for (const std::string& route : ready.routes)
       summary_.by_route[route] = summary_.operators_by_route[route] = 0;
     for (const std::string& notice : ready.notices) hooks_.on_notice(notice);
-    take_over_cases(ready);
+    // An earlier campaign's case may fail on the base too.
+    if (settings_.base.empty()) {
+      take_over_cases(ready);
+    } else {
+      summary_.changed_lines = ready.changed_lines;
+    }
     // Only a campaign on every route can tell that a program adds nothing.
     const bool distils = settings_.uses_feedback && names_every_route(settings_) &&
+                         settings_.focus.empty() &&
                          std::ranges::all_of(ready.left_out, [](const LeftOut& gap) {
                            return gap.families.empty() && route_named(gap.routes.at(0)).is_optional;
                          });
@@ -211,6 +217,10 @@ class Supervisor {
     }
     for (const auto& [route, calls] : examined.operator_calls)
       summary_.operators_by_route[route] += calls;
+    for (const auto& [topic, name] : examined.held) ++summary_.held[topic][name];
+    for (const std::string& line : examined.changed_lines) {
+      if (summary_.changed_lines) (*summary_.changed_lines)[line] = true;
+    }
     ledger_->count(all_parts_of(*parse_subject(examined.entry.program)));
     if (examined.dispute) ledger_->add_dispute(*examined.dispute);
     if (examined.discrepancy) ledger_->add(*examined.discrepancy, examined.observed);

@@ -75,6 +75,8 @@ class Cluster {
                                          ? python
                                          : std::filesystem::absolute(python).string()));
     }
+    if (!settings_.model.empty()) words.push_back("--model=" + settings_.model);
+    if (!settings_.focus.empty()) words.push_back("--focus=" + join(settings_.focus, ","));
     if (!settings_.is_sandboxed) words.emplace_back("--no-sandbox");
     return words;
   }

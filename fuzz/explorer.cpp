@@ -245,6 +245,13 @@ Examined Explorer::examine(const Subject& program) {
 
   report.results = forms.results();
   report.tracing = forms.tracing();
+  const auto has_held = [](const auto& entry) {
+    const Route& route = route_named(entry.first);
+    return entry.second.verdict.is_sound() && route.runs_programs() &&
+           !route.terms({}).needs_module;
+  };
+  if (!report.discrepancy && std::ranges::any_of(examination.trial().judgements(), has_held))
+    report.held = plain.program.conditions();
   // Its mutants would mostly show the same fault again.
   if (report.discrepancy || program.is_wrong_on_purpose()) report.entry.features.clear();
   return report;

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "executors/builtin/fatal.h"
+#include "fuzz/base.h"
 #include "fuzz/explorer.h"
 #include "fuzz/health.h"
 #include "fuzz/messages.h"
@@ -17,6 +18,7 @@
 #include "program/text.h"
 #include "routes/capabilities.h"
 #include "subjects/families.h"
+#include "subjects/network/survey.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -62,6 +64,18 @@ class Job {
                              ? Mix::Guide{std::bind_front(&Explorer::novelty, &explorer_),
                                           std::bind_front(&Explorer::is_new, &explorer_)}
                              : Mix::Guide{}) {
+    if (!start_.settings.model.empty()) network::survey(worker_, start_.settings.model);
+    if (!start_.settings.base.empty()) base_.emplace(start_.settings, worker_);
+    warm_up_and_learn();
+    mix_.focus_on(start_.settings.focus);
+    if (!base_) return;
+    base_->watch(worker_, selection_);
+    mix_.aim_at(base_->operators());
+  }
+
+  void warm_up_and_learn() {
+    const auto is_of_scripts = [](const auto& entry) { return entry.first->is_of_scripts; };
+    if (std::ranges::all_of(selection_.families, is_of_scripts)) return;
     warm_up(worker_, selection_);
     const Target& target = worker_.target();
     generators::learn_habits(
@@ -84,6 +98,10 @@ class Job {
   [[noreturn]] void run(int (*test)(const uint8_t*, size_t)) {
     Ready ready{.target = worker_.target(), .left_out = selection_.left_out};
     for (const Route* route : selection_.routes) ready.routes.push_back(route->name);
+    if (base_) {
+      ready.changed_lines = base_->changed_lines();
+      ready.notices = base_->notices();
+    }
     if (worker_.is_quick_toolchain_refused()) {
       ready.notices.emplace_back(
           "Clang cannot build this target's kernels, so the stock compiler does, at half the "
@@ -136,6 +154,7 @@ class Job {
         counters[0] = 1;  // libFuzzer starts from a newline, and needs that in its corpus
         return kKeep;
       }
+      if (!program->is_wanted() || !mix_.is_in_focus(*program)) return kReject;
       if (!program->needs().empty() && !worker_.has_module(program->needs())) return kReject;
       // It is from the corpus of a campaign on the CPU.
       if (Rng rng(hash); start_.settings.uses_cuda && program->needs() != "cuda")
@@ -143,6 +162,8 @@ class Job {
       if (!program) return kReject;
       Examined examined = explorer_.examine(*program);
       examined.entry.program = text;
+      examined.changed_lines = worker_.take_changed_lines();
+      if (base_) base_->keep_if_new(examined);
       if (!start_.settings.uses_feedback) examined.entry.features.clear();
       features_[hash] = examined.entry.features;
       mix_.learn(examined, origin_);
@@ -159,9 +180,15 @@ class Job {
       return shared;
     }
     Rng rng = Rng::stream(start_.seed, seed);
+    if (const SubjectPtr aimed = mix_.aimed(rng)) {
+      origin_ = Origin::Mutated;
+      return finished(aimed, rng);
+    }
     const SubjectPtr parent =
         rng.chance((1 - kCrossoverShare) * mix_.mutated_share()) ? read_program(text) : nullptr;
-    const SubjectPtr mutant = parent ? mix_.best_of([&] { return parent->mutated(rng); }) : nullptr;
+    const SubjectPtr mutant = parent && parent->is_wanted()
+                                  ? mix_.best_of([&] { return parent->mutated(rng); })
+                                  : nullptr;
     origin_ = mutant ? Origin::Mutated : Origin::Generated;
     return finished(mutant ? mutant : mix_.generate(rng), rng);
   }
@@ -183,7 +210,9 @@ class Job {
   }
 
   Retested replay(const Finding& finding) {
-    if (start_.settings.uses_cuda && finding.essentials.has(Trait::option("cuda")))
+    // A model's reproducer may import the user's file, which only that model's sandbox shows.
+    if ((start_.settings.uses_cuda && finding.essentials.has(Trait::option("cuda"))) ||
+        (finding.family == network::kFamily && !start_.settings.model.empty()))
       return retest_program(worker_, finding);
     try {
       if (!replayer_) replayer_.emplace(replay_settings(start_.settings));
@@ -213,11 +242,16 @@ class Job {
           worker_, *order->triage, order->known,
           {.should_stop = [&] { return order->seconds > 0 && now() > deadline; },
            .require_working = [&](const Route& route) { require_working(worker_, route); },
-           .on_progress = [&](const std::string& reduced) { send(channel_, Progress{reduced}); }});
+           .on_progress = [&](const std::string& reduced) { send(channel_, Progress{reduced}); },
+           .is_new =
+               [&](const Subject& program, const Route& route) {
+                 return !base_ || base_->verdict_on(program, route).is_sound();
+               }});
       mix_.charge(order->triage->family,
                   start_.settings.is_counted() ? result.nominal_seconds : now() - started);
       message = result;
       worker_.take_features();
+      worker_.take_changed_lines();
     }
     leave();
   }
@@ -241,6 +275,7 @@ class Job {
   /// Of the program in libFuzzer's hand.
   Origin origin_ = Origin::Generated;
   std::optional<ScriptWorker> replayer_;
+  std::optional<Base> base_;
   /// By the hash of each program met: what it was first to reach.
   std::unordered_map<uint64_t, std::vector<uint32_t>> features_;
   std::deque<std::string> inbox_;

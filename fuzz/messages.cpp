@@ -27,21 +27,24 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ObservedPair, eager, other, float64)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Essentials, operators, traits, extent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Avoided, essentials, stage, stages, cases)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, id, signature, title, family, symptom, essentials,
-                                   detail, reduced, reproducer, step, expression, stages)
+                                   detail, reduced, reproducer, step, expression, stages, layers,
+                                   culprit, plain_title)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Costs, cheap, codegen, triage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CampaignSettings, seconds, cases, seed, jobs, families, routes,
                                    python, reduce_share, timeout_seconds, memory_mib, cache_mib,
-                                   uses_cuda, replays, is_sandboxed, uses_feedback)
+                                   uses_cuda, replays, is_sandboxed, uses_feedback, model, focus,
+                                   base)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriageResult, outcome, finding, observed, reason, lines_before,
                                    queries, nominal_seconds, extents)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Start, settings, seed, folder, slot)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, corpus, triage, known, seconds, retest, avoided, reached)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeftOut, module, families, routes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, target, routes, left_out, notices)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ready, target, routes, left_out, notices, changed_lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Refused, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tracing, drawn, reached, traced)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Examined, entry, invalid, results, discrepancy, observed,
-                                   dispute, costs, parts, tracing, operator_calls)
+                                   dispute, costs, parts, tracing, operator_calls, held,
+                                   changed_lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, reduced)
 
 namespace {

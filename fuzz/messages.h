@@ -51,6 +51,8 @@ struct Ready {
   /// The families and routes that the target lacks something for.
   std::vector<LeftOut> left_out;
   std::vector<std::string> notices;
+  /// Those in which the target differs from its base, each with whether importing has run it.
+  std::map<std::string, bool> changed_lines;
 };
 
 struct Refused {
@@ -75,6 +77,10 @@ struct Examined {
   Tracing tracing;
   /// By route, where it has a verdict.
   std::map<std::string, int64_t> operator_calls;
+  /// Its `Subject::conditions`, if a route took all of it and none has failed.
+  std::set<Part> held;
+  /// Those of `Ready::changed_lines` that it has reached.
+  std::set<std::string> changed_lines;
 };
 
 struct Progress {

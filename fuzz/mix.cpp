@@ -18,10 +18,13 @@ constexpr double kAssumedSeconds = 3;
 constexpr double kGainOfANewSymptom = 100;
 constexpr double kLeastSeconds = 0.01;
 constexpr double kWantedShare = 0.9;
+constexpr double kShareOfAChange = 0.5;
+constexpr size_t kMostReaching = 30;
 constexpr double kLeastMutated = 0.1;
 constexpr double kMostMutated = 0.5;
 constexpr int kCandidates = 8;
 constexpr int kTriesPastObstacles = 20;
+constexpr int kTriesByChance = 200;
 constexpr int kMostTries = 5000;
 
 }  // namespace
@@ -32,6 +35,39 @@ Mix::Mix(const Selection& selection, Guide guide)
     if (!replaced_operator(*route).empty())
       wanted_.push_back({"operator", replaced_operator(*route)});
   }
+  if (!wanted_.empty()) wanted_share_ = kWantedShare;
+}
+
+void Mix::focus_on(const std::vector<std::string>& operators) {
+  if (operators.empty()) return;
+  for (const std::string& name : operators) focus_.push_back({"operator", name});
+  wanted_ = focus_;
+  wanted_share_ = 1;
+}
+
+bool Mix::is_in_focus(const Subject& program) const {
+  if (focus_.empty()) return true;
+  const std::set<Part> parts = program.parts();
+  return std::ranges::any_of(focus_, [&](const Part& part) { return parts.contains(part); });
+}
+
+void Mix::aim_at(const std::vector<std::string>& operators) {
+  const auto has_operators = [](const auto& entry) {
+    return std::ranges::count(entry.first->sample()->parts(), "operator", &Part::kind) > 0;
+  };
+  if (!wanted_.empty() || operators.empty() || std::ranges::none_of(families_, has_operators))
+    return;
+  for (const std::string& name : operators) wanted_.push_back({"operator", name});
+  wanted_share_ = kShareOfAChange;
+}
+
+SubjectPtr Mix::aimed(Rng& rng) const {
+  if (reaching_.empty() || !rng.chance(kShareOfAChange)) return nullptr;
+  // By line, so that one which every program reaches does not crowd out the rare ones.
+  const std::deque<SubjectPtr>& programs =
+      std::next(reaching_.begin(), static_cast<ptrdiff_t>(rng.below(reaching_.size())))->second;
+  const SubjectPtr& parent = programs[rng.below(programs.size())];
+  return best_of([&] { return parent->mutated(rng); });
 }
 
 void Mix::Yield::add(double more_gain, const Costs& costs) {
@@ -40,6 +76,13 @@ void Mix::Yield::add(double more_gain, const Costs& costs) {
 }
 
 void Mix::learn(const Examined& examined, Origin origin) {
+  const SubjectPtr program =
+      examined.changed_lines.empty() ? nullptr : parse_subject(examined.entry.program);
+  for (const std::string& line : examined.changed_lines) {
+    std::deque<SubjectPtr>& programs = reaching_[line];
+    programs.push_back(program);
+    if (programs.size() > kMostReaching) programs.pop_front();
+  }
   obstacles_.learn(examined.tracing);
   ++spent_[examined.entry.family].first;
   charge(examined.entry.family, examined.costs.cheap + examined.costs.codegen + kLeastSeconds);
@@ -85,15 +128,24 @@ SubjectPtr Mix::best_of(const std::function<SubjectPtr()>& draw) const {
 
 SubjectPtr Mix::generate(Rng& rng) const {
   const Family& family = draw_family(rng);
-  if (wanted_.empty() || !rng.chance(kWantedShare)) {
+  if (wanted_.empty() || !rng.chance(wanted_share_)) {
     // Among candidates of all kinds, a fan would always be the newest.
     const double kind = rng.unit();
     return best_of([&] { return draw_program(family, kind, rng); });
   }
-  SubjectPtr program = family.generate(rng);
-  const Part wanted = rng.pick(wanted_);
-  for (int tries = 0; tries < kMostTries && !program->parts().contains(wanted); ++tries)
-    program = draw_family(rng).generate(rng);
+  return draw_with(rng.pick(wanted_), family, rng);
+}
+
+SubjectPtr Mix::draw_with(const Part& wanted, const Family& first, Rng& rng) const {
+  // Chance gives more kinds of program around a common operator. A rare one has to be asked for.
+  const IsNew is_wanted = [&](const std::string& feature) { return feature == wanted.name; };
+  SubjectPtr program = first.generate(rng);
+  for (int tries = 0; tries < kMostTries && !program->parts().contains(wanted); ++tries) {
+    const Family& family = draw_family(rng);
+    program = tries >= kTriesByChance && family.generate_toward
+                  ? family.generate_toward(rng, is_wanted, rng.unit())
+                  : family.generate(rng);
+  }
   return program;
 }
 

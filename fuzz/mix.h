@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <string>
@@ -26,6 +27,14 @@ class Mix {
 
   explicit Mix(const Selection& selection, Guide guide = {});
 
+  /// Every program has one of these operators.
+  void focus_on(const std::vector<std::string>& operators);
+  [[nodiscard]] bool is_in_focus(const Subject& program) const;
+  /// Changed lines speak of these operators, so many programs get one.
+  void aim_at(const std::vector<std::string>& operators);
+  /// Often a mutant of a program that has reached a changed line, and otherwise null.
+  [[nodiscard]] SubjectPtr aimed(Rng& rng) const;
+
   void learn(const Examined& examined, Origin origin);
   void charge(const std::string& family, double seconds) { spent_[family].second += seconds; }
   [[nodiscard]] double mutated_share() const;
@@ -35,6 +44,7 @@ class Mix {
 
  private:
   [[nodiscard]] SubjectPtr traceable(const std::function<SubjectPtr()>& draw) const;
+  [[nodiscard]] SubjectPtr draw_with(const Part& wanted, const Family& first, Rng& rng) const;
   [[nodiscard]] const Family& draw_family(Rng& rng) const;
   [[nodiscard]] SubjectPtr draw_program(const Family& family, double kind, Rng& rng) const;
 
@@ -50,8 +60,13 @@ class Mix {
   Guide guide_;
   Obstacles obstacles_;
   std::vector<std::pair<const Family*, double>> families_;
-  /// The operators that kernels under test replace. Most new programs get one.
+  /// The operators of kernels under test, of a focus or of a change, and the share of new programs
+  /// that get one.
   std::vector<Part> wanted_;
+  double wanted_share_ = 0;
+  std::vector<Part> focus_;
+  /// By changed line, the latest programs that have reached it.
+  std::map<std::string, std::deque<SubjectPtr>> reaching_;
   std::map<std::string, Yield> yields_;
   /// By family, since the start: its programs, and their seconds with those of their triage.
   std::map<std::string, std::pair<double, double>> spent_;

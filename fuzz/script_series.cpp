@@ -9,6 +9,9 @@ namespace torchrift {
 ScriptSeries::ScriptSeries(const CampaignSettings& settings)
     : seed_(settings.seed), uses_cuda_(settings.uses_cuda) {
   for (const std::string& family : settings.families) {
+    if (family_named(family).is_of_scripts)
+      throw UserError("only a run can tell a whole model's rounding; use `fuzz --family " + family +
+                      "`");
     for (const std::string& route : settings.routes) {
       if (route_named(route).is_optional && names_every_route(settings)) continue;
       if (family_named(family).sample()->takes(route_named(route)))

@@ -77,7 +77,8 @@ WorkerOptions worker_options(const CampaignSettings& settings) {
           .seconds = settings.timeout_seconds,
           .memory_bytes = settings.memory_mib << 20,
           .cache_bytes = std::max(settings.cache_mib / settings.jobs, kLeastCacheMib) << 20,
-          .uses_cuda = settings.uses_cuda};
+          .uses_cuda = settings.uses_cuda,
+          .is_sandboxed = settings.is_sandboxed};
 }
 
 ScriptSettings replay_settings(const CampaignSettings& settings) {

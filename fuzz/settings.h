@@ -14,6 +14,12 @@ struct CampaignSettings {
   int64_t jobs = 1;
   std::vector<std::string> families;
   std::vector<std::string> routes;
+  /// The user's own, as `/path/file.py:function`. Empty for generated ones.
+  std::string model;
+  /// Every program has one of these operators.
+  std::vector<std::string> focus;
+  /// The Python that the target is a change of; empty for none.
+  std::string base;
   /// Empty for torchrift's own.
   std::string python;
   /// The greatest share of the work that goes to reduction.

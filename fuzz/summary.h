@@ -36,6 +36,10 @@ struct Summary {
   std::map<std::string, std::map<std::string, Counts>> outcomes;
   /// Of the family `python`: "drawn", "reached" and "traced".
   Counts statements;
+  /// Of the family `model`, by topic: the programs that have held under each condition.
+  std::map<std::string, Counts> held;
+  /// With `--base`: each changed line, and whether a program has reached it.
+  std::optional<std::map<std::string, bool>> changed_lines;
   Counts invalid_reasons;
   int64_t invalid = 0;
   /// Of all programs, in order.
@@ -65,6 +69,9 @@ struct Summary {
 
 /// A sentence when eager has rejected unusually many programs, with the commonest reason.
 std::optional<std::string> surge_of_invalid(const Summary& summary);
+
+/// The changed lines that no program has reached, as `torch/file.py:12-15`.
+std::vector<std::string> lines_not_reached(const Summary& summary);
 
 Json json_of(const Summary& summary);
 /// Adds a part of the same campaign, given as `json_of` makes it.

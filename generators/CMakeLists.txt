@@ -6,4 +6,4 @@ torchrift_library(generators
   USES program executors)
 target_sources(generators PRIVATE habits.cpp)
 target_sources(generators PRIVATE flow/flows.cpp language/drawing.cpp language/programs.cpp
-  pyro/models.cpp schemas/calls.cpp schemas/discovery.cpp schemas/schema.cpp)
+  network/networks.cpp pyro/models.cpp schemas/calls.cpp schemas/discovery.cpp schemas/schema.cpp)

@@ -1,3 +1,3 @@
 torchrift_library(observations
-  SOURCES elements.cpp observation.cpp spool.cpp verdict.cpp wire.cpp
+  SOURCES blame.cpp elements.cpp observation.cpp spool.cpp verdict.cpp wire.cpp
   USES support)

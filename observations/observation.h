@@ -83,6 +83,18 @@ struct Mistake {
   int line = 0;
 };
 
+/// A part of the compiler that has had a hand in a run, and that can be switched off.
+struct Suspect {
+  /// Such as `lowering of aten.any`.
+  std::string name;
+  /// Those of one group are first switched off together.
+  std::string group;
+  /// As `torch/file.py:line`; empty when unknown.
+  std::string place;
+  /// Python that switches it off for a user; empty when there is none.
+  std::string workaround;
+};
+
 /// All that was seen of one run of a program, or of one call in a script.
 struct Observation {
   Outcome outcome = Outcome::Returned;
@@ -104,6 +116,8 @@ struct Observation {
   /// Why PyTorch leaves a result open.
   std::vector<std::string> hazards;
   Mistake mistake;
+  /// When they were asked for. Those that act last come first.
+  std::vector<Suspect> suspects;
 
   /// The snapshot of the same expression at the same step, or null. For many, use an `Index`.
   [[nodiscard]] const Snapshot* counterpart(const Snapshot& snapshot) const;

@@ -41,12 +41,27 @@ struct RunStep {
   }
 };
 
+/// A submodule that a run has called.
+struct Submodule {
+  /// Qualified, as in `named_modules`.
+  std::string name;
+  std::string type;
+  /// The layer that calls it; empty at the top.
+  std::string caller;
+  /// As `file.py:line: code`.
+  std::string place;
+  /// All that it gets is the result of the caller's layer before it.
+  bool follows = false;
+};
+
 struct Run {
   std::vector<RunStep> steps;
   /// What came of the whole; it has no snapshots.
   Observation ending;
   /// The line at which it raised, and those of the user's own checks that failed without ending it.
   std::set<int> failed_lines;
+  /// When they were asked for, in the order of their first calls.
+  std::vector<Submodule> layers;
 
   [[nodiscard]] bool returned() const { return ending.outcome == Outcome::Returned; }
 };
@@ -55,7 +70,8 @@ using RunPtr = std::shared_ptr<const Run>;
 
 /// A run of one step.
 inline RunPtr run_of(Observation observation) {
-  Run run{.ending = {.compiled_graphs = observation.compiled_graphs}};
+  Run run{
+      .ending = {.compiled_graphs = observation.compiled_graphs, .suspects = observation.suspects}};
   run.steps.push_back({.observation = std::move(observation)});
   return std::make_shared<Run>(std::move(run));
 }

@@ -159,13 +159,15 @@ void from_json(const Json& json, Observation& observation) {
                  .saw_non_finite = json.value("saw_non_finite", false),
                  .asks_if_compiled = json.value("asks_if_compiled", false),
                  .hazards = json.value("hazards", Texts{}),
-                 .mistake = json.value("mistake", Mistake{})};
+                 .mistake = json.value("mistake", Mistake{}),
+                 .suspects = json.value("suspects", std::vector<Suspect>{})};
   if (json.contains("snapshots"))
     observation.snapshots = read_snapshots(json.at("snapshots"), nullptr);
 }
 
 Run read_run(const Json& json, const std::shared_ptr<const Spool>& spool) {
   Run run{.ending = json.at("ending"), .failed_lines = json.value("failed_lines", std::set<int>{})};
+  run.layers = json.value("layers", std::vector<Submodule>{});
   if (json.contains("steps")) {
     for (const Json& step : json.at("steps")) run.steps.push_back(read_step(step, spool));
   }

@@ -17,6 +17,9 @@ void from_json(const Json& json, Observation& observation);
 /// Its steps read their snapshots from the spool when asked, and throw UserError for garbled ones.
 Run read_run(const Json& json, const std::shared_ptr<const Spool>& spool);
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Suspect, name, group, place, workaround)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Submodule, name, type, caller, place, follows)
+
 void to_json(Json& json, const Target& target);
 void from_json(const Json& json, Target& target);
 void to_json(Json& json, const Symptom& symptom);

@@ -69,7 +69,7 @@ constexpr auto kLimits = std::to_array<Limit>({
     {UsersExport, "DataDependentOutputException", "equal(", kDataDependent},
     {UsersExport, "DataDependentOutputException", "allclose(", kDataDependent},
     {UsersExport, "DataDependentOutputException", "_local_scalar_dense", kDataDependent},
-    {UsersExport, "DynamicOutputShapeException", "", kDataDependent},
+    {Export, "DynamicOutputShapeException", "", kDataDependent},
     {UsersExport, "UnsupportedOperatorException", "", kNeedsData},
     {UsersExport, "", "There was no fake impl registered", kNeedsData},
     {UsersExport, "", "is not supported for tensor subclasses", kNeedsData},

@@ -52,4 +52,7 @@ inline constexpr const char* kNoReferences = "it does not run under the numeric 
 inline constexpr const char* kZerosForNone = "zeros for None";
 inline constexpr const char* kNoneForZeros = "None for zeros";
 
+/// Whether a result differs by more than a thousandth of its size, for whatever reason.
+bool do_results_lie_far_apart(const Observation& eager, const Observation& other);
+
 }  // namespace torchrift

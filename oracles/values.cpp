@@ -173,6 +173,23 @@ Verdict judge_lone_gradient(const Pair& pair, const Comparison& runs) {
 
 }  // namespace
 
+bool do_results_lie_far_apart(const Observation& eager, const Observation& other) {
+  // Of the greatest element. A difference below this matters to nobody.
+  constexpr double kFar = 1e-3;
+  const Index in_other(other);
+  return std::ranges::any_of(eager.snapshots, [&](const Snapshot& own) {
+    const Snapshot* theirs = own.role == Role::Output ? in_other.counterpart(own) : nullptr;
+    if (theirs == nullptr || theirs->elements.size() != own.elements.size()) return false;
+    double greatest = 0;
+    double gap = 0;
+    for (size_t i = 0; i < own.elements.size(); ++i) {
+      if (std::isfinite(own.elements[i])) greatest = std::max(greatest, std::abs(own.elements[i]));
+      gap = std::max(gap, distance(own.elements, theirs->elements, i));
+    }
+    return gap > kFar * greatest;
+  });
+}
+
 Verdict same_elements(Role role, const Pairs& pairs, const Comparison& runs) {
   Verdict verdict;
   for (const Pair& pair : pairs) {

@@ -27,6 +27,10 @@ target_sources(program PRIVATE
   language/rules/records.cpp language/rules/sequences.cpp language/rules/strings.cpp
   language/rules/variables.cpp)
 
+target_sources(program PRIVATE
+  network/blocks.cpp network/inputs.cpp network/library.cpp network/network.cpp network/script.cpp
+  network/text.cpp)
+
 # Users' scripts.
 find_path(CMARK_GFM_INCLUDE_DIR cmark-gfm.h REQUIRED)
 find_library(CMARK_GFM_LIBRARY cmark-gfm REQUIRED)

@@ -339,4 +339,17 @@ inline constexpr double kRiskyChange = 0.4;
 inline constexpr double kMutantIsRedrawn = 0.6;
 }  // namespace language
 
+/// The family `model`. Manners have their chances in their own table.
+namespace networks {
+inline constexpr double kFromLibrary = 0.5;  ///< where the target has it
+inline constexpr double kOneSubmodule = 0.2;
+inline constexpr double kAnotherCall = 0.65;
+inline constexpr double kUsedAsBefore = 0.6;
+inline constexpr double kStepsBetween = 0.3;
+inline constexpr double kOtherSize = 0.7;
+inline constexpr double kOfSettings = 0.4;  ///< times an option's own chance
+inline constexpr double kStockToolchain = 0.05;
+inline constexpr double kMutatesUse = 0.3;
+}  // namespace networks
+
 }  // namespace torchrift::weights

@@ -10,8 +10,11 @@
 
 #include "corpus/finding_json.h"
 #include "corpus/issue_draft.h"
+#include "observations/blame.h"
 #include "subjects/model/runnable.h"
 #include "support/error.h"
+#include "trial/guilty_layer.h"
+#include "trial/laws.h"
 #include "trial/trial.h"
 
 namespace torchrift {
@@ -24,8 +27,18 @@ std::string compare(const std::string& facts, const std::vector<std::string>& na
                       [&](const Json& request) { return Json::parse(runner(dump(request))); });
   Trial trial(model);
   Json results = Json::array();
+  bool has_failed = false;
   for (const Route* route : model_routes(names)) {
-    const Judgement& judgement = trial.examine(*route);
+    Judgement judgement = trial.examine(*route);
+    std::vector<Submodule> layers;
+    // The first route that differs names the layer, also one that rounding would have hidden.
+    if (!has_failed && (judgement.verdict.failed() || judgement.has_grown)) {
+      if (const auto guilty = find_guilty_layer(model, *route, judgement)) {
+        layers = guilty->layers;
+        if (!judgement.verdict.failed()) judgement = guilty->judgement;
+      }
+    }
+    has_failed |= judgement.verdict.failed();
     const Verdict& verdict = judgement.verdict;
     if (verdict.result == Verdict::Result::Broken) throw UserError(explanation_of(verdict));
     Json result{{"verdict", verdict.passed() ? "agree" : "skip"},
@@ -37,6 +50,8 @@ std::string compare(const std::string& facts, const std::vector<std::string>& na
       result.update({{"verdict", "discrepancy"},
                      {"kind", name_of(verdict.symptom.kind)},
                      {"path", verdict.evidence.name},
+                     {"module", blame_json(layers, {}).at("module")},
+                     {"module_place", blame_json(layers, {}).at("module_place")},
                      {"traceback", judgement.observed.other.failure.traceback}});
       if (!mistake.what.empty())
         result["detail"] =
@@ -45,6 +60,14 @@ std::string compare(const std::string& facts, const std::vector<std::string>& na
     results.push_back({route->name, result});
   }
   return dump(results);
+}
+
+std::string check_flow(const std::string& claims) {
+  const LawReport report = judge_laws(Json::parse(claims));
+  Json result{{"held", report.held}, {"not_compared", report.not_compared}};
+  if (const auto& breach = report.breach)
+    result.update({{"layer", breach->layer}, {"law", breach->law}, {"detail", breach->detail}});
+  return dump(result);
 }
 
 std::string read_findings(const std::string& database) {
@@ -71,6 +94,7 @@ PYBIND11_MODULE(_core, module) {
   pybind11::register_exception<SQLite::Exception>(module, "DatabaseError", error);
   module.attr("version") = TORCHRIFT_VERSION;
   module.def("compare", torchrift::compare, Unlocked());
+  module.def("check_flow", torchrift::check_flow, Unlocked());
   module.def("findings", torchrift::read_findings, Unlocked());
   module.def("report", torchrift::read_report, Unlocked());
 }

@@ -92,6 +92,7 @@ Compilation spell_call(const Harness& harness, const std::string& backend) {
   if (const std::string settings = inductor_settings(harness, chosen);
       backend.empty() && !settings.empty())
     arguments.push_back("options=" + settings);
+  if (!harness.more_settings.empty()) arguments.push_back(harness.more_settings);
 
   const auto marked = std::ranges::find_if(harness.arguments, [](const auto& argument) {
     return !argument.shape.empty() && argument.shape[0] > 1;
@@ -128,9 +129,11 @@ Compilation called_under(std::string_view context, Compilation compilation,
     compilation.lines.push_back(callee + " = " + compilation.expression);
   }
   // Through a lambda, since a decorator would look up attributes of a module.
-  compilation.expression =
-      fmt::format("torch.{}({})", context,
-                  harness.is_module ? fmt::format("lambda *args: {}(*args)", callee) : callee);
+  if (harness.is_module) {
+    callee =
+        fmt::format("lambda {0}: {1}({0})", harness.is_users ? "*args, **kwargs" : "*args", callee);
+  }
+  compilation.expression = fmt::format("torch.{}({})", context, callee);
   return compilation;
 }
 

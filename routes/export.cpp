@@ -26,13 +26,25 @@ Terms export_terms(const std::set<std::string>& options) {
   return terms;
 }
 
+std::string dynamic_shapes(const Harness& harness) {
+  if (!harness.arguments[0].dynamic_dims)
+    return "[[torch.export.Dim.AUTO] * t.dim() for t in " + example_inputs(harness) + "]";
+  python::Lines shapes;
+  for (const Harness::Argument& argument : harness.arguments) {
+    python::Lines dims;
+    for (const size_t dim : argument.dynamic_dims.value_or(std::vector<size_t>{}))
+      dims.push_back(fmt::format("{}: torch.export.Dim.AUTO", dim));
+    shapes.push_back("{" + join(dims, ", ") + "}");
+  }
+  return "[" + join(shapes, ", ") + "]";
+}
+
 /// Defines `exported`.
 Compilation spell_export(const Harness& harness) {
   std::string settings = harness.has("strict") ? ", strict=True" : "";
   Compilation compilation;
   if (harness.has("dynamic") && !harness.arguments.empty()) {
-    compilation.lines.push_back(fmt::format(
-        "shapes = [[torch.export.Dim.AUTO] * t.dim() for t in {}]", example_inputs(harness)));
+    compilation.lines.push_back("shapes = " + dynamic_shapes(harness));
     settings += ", dynamic_shapes=shapes";
   }
   compilation.lines.push_back(fmt::format("exported = torch.export.export({}, {}{})",

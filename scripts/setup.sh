@@ -47,6 +47,20 @@ ensure_environment() {
   ) 9>"$cache/env.lock" || exit
 }
 
+# For the dashboard's tests. conda-forge has no Chromium, so it comes from Debian.
+ensure_browser() {
+  local name as_root
+  for name in "${TORCHRIFT_CHROMIUM:-}" chromium chromium-browser google-chrome; do
+    command -v "$name" >/dev/null && return
+  done
+  echo "torchrift: installing Chromium, for the browser tests (once)" >&2
+  as_root=$([[ $EUID == 0 ]] || echo sudo)
+  $as_root apt-get update -qq >&2 &&
+    $as_root env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq -y --no-install-recommends chromium >&2 ||
+    fail "the tests need Chromium; install it, or name it in TORCHRIFT_CHROMIUM"
+}
+
 # Builds the given targets. A subshell, so that no build variable reaches the PyTorch under test.
 ensure_built() (
   export PATH=$prefix/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root

@@ -19,7 +19,13 @@ Terms Examination::Stages::terms(const Route& route) {
 }
 
 RunPtr Examination::Stages::run(const Route& route, const Request& request) {
-  if (route.name != kEagerStage) return examination_.run(route, request);
+  if (route.name != kEagerStage) {
+    const bool is_route = request.side == Request::Side::Route;
+    examination_.worker_.switch_off(is_route ? request.variation.switched_off : std::nullopt);
+    RunPtr run = examination_.run(route, request);
+    examination_.worker_.switch_off(std::nullopt);
+    return run;
+  }
   // All that eager is held to is that it comes to an end.
   Observation ending{.snapshots = {{.name = "it ends", .type = "bool"}}};
   if (request.side == Request::Side::Route && examination_.eager().outcome != Outcome::Returned)

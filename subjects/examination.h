@@ -5,6 +5,7 @@
 
 #include "executors/worker_client.h"
 #include "subjects/tracing.h"
+#include "trial/culprit.h"
 #include "trial/trial.h"
 
 namespace torchrift {
@@ -15,7 +16,7 @@ class Examination : public Runnable {
   explicit Examination(Worker& worker) : worker_(worker), stages_(*this), trial_(stages_) {}
 
   /// The plain run. When it raises, the program is invalid.
-  const Observation& eager() { return run_once(eager_module()); }
+  virtual const Observation& eager() { return run_once(eager_module()); }
 
   /// How the built-in executor compares with the target's eager run.
   virtual Verdict second_opinion() = 0;
@@ -28,6 +29,16 @@ class Examination : public Runnable {
 
   /// How many calls of operators its run on the route makes. 0 for an IR that does not count them.
   virtual int64_t operator_calls(const Route&) { return 0; }
+
+  /// Runs a reproducer of its program as a user would. Some faults depend on where memory lies.
+  virtual ScriptResult run_reproducer(const std::string& script, bool needs_a_new_process) {
+    return needs_a_new_process ? worker_.run_script(script) : worker_.run_script_in_fork(script);
+  }
+  /// For a route that fails. Empty when no layer is guilty by itself.
+  virtual std::vector<Submodule> guilty_layers(const Route&) { return {}; }
+  Suspect culprit(const Route& route) {
+    return find_culprit(stages_, route, trial_.examine(route));
+  }
 
   Trial& trial() { return trial_; }
   const Verdict& on(const Route& route) { return trial_.examine(route).verdict; }
@@ -51,6 +62,7 @@ class Examination : public Runnable {
     return shared_runs_.emplace(module, run_module(module, nominal_seconds)).first->second;
   }
 
+  void charge(double nominal_seconds) { nominal_seconds_ += nominal_seconds; }
   [[nodiscard]] const Target& target() const { return worker_.target(); }
 
  private:

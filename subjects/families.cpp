@@ -7,6 +7,7 @@
 #include "program/text.h"
 #include "subjects/flow/subject.h"
 #include "subjects/language/subject.h"
+#include "subjects/network/subject.h"
 #include "subjects/programs/subject.h"
 #include "subjects/pyro/subject.h"
 #include "support/error.h"
@@ -20,9 +21,18 @@ const std::vector<Family>& families() {
     all.push_back(flow::family());
     all.push_back(pyro::family());
     all.push_back(language::family());
+    all.push_back(network::family());
     return all;
   }();
   return kFamilies;
+}
+
+std::vector<std::string> usual_families() {
+  std::vector<std::string> names;
+  for (const Family& family : families()) {
+    if (!family.is_of_scripts) names.push_back(family.name);
+  }
+  return names;
 }
 
 const Family& family_named(const std::string& name) {

@@ -32,9 +32,15 @@ struct Family {
   /// The seconds that routes which generate code get for each second on the others. Most of
   /// Inductor's faults are in operators, and most faults of a model's Python show without it.
   double codegen_appetite = 0.2;
+  /// Its programs are whole scripts, each as dear as dozens of the others. So it runs only when it
+  /// is named, and needs nothing warmed up in the worker.
+  bool is_of_scripts = false;
 };
 
 const std::vector<Family>& families();
+
+/// The names of those that a campaign runs unless it is told otherwise.
+std::vector<std::string> usual_families();
 
 /// Throws UserError, listing the families, for an unknown name.
 const Family& family_named(const std::string& name);

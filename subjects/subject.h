@@ -39,6 +39,10 @@ class Subject {
   [[nodiscard]] virtual bool may_raise(const Failure&) const { return false; }
   /// What it needs of the target beyond its family, such as a module. Without it, it is not run.
   [[nodiscard]] virtual std::string needs() const { return ""; }
+  /// Whether this campaign draws such programs. One on a user's model draws no other.
+  [[nodiscard]] virtual bool is_wanted() const { return true; }
+  /// What a clean run of it is evidence for, by topic. Empty for most families.
+  [[nodiscard]] virtual std::set<Part> conditions() const { return {}; }
   /// From program/options.h.
   [[nodiscard]] virtual std::set<std::string> options() const { return {}; }
   /// What it exercises that line coverage cannot tell apart.

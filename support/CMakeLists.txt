@@ -1,5 +1,6 @@
 torchrift_library(support
   SOURCES channel.cpp dtype.cpp files.cpp markup.cpp pattern.cpp process.cpp text.cpp toml.cpp
+    version.cpp
   USES fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 target_precompile_headers(support PRIVATE precompiled.h)
 

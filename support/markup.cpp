@@ -28,7 +28,7 @@ std::string markdown_block(std::string_view text, std::string_view language) {
 std::string xml_text(std::string_view text) {
   std::string escaped;
   for (const char letter : printable(text)) {
-    const bool is_special = std::string_view("<>&\"'\n").find(letter) != std::string_view::npos;
+    const bool is_special = std::string_view("<>&\"'\n\t").find(letter) != std::string_view::npos;
     escaped += is_special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
   }
   return escaped;

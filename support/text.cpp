@@ -54,7 +54,7 @@ std::string shorten(std::string_view text, size_t length) {
 std::string printable(std::string_view text) {
   std::string safe(text);
   std::ranges::replace_if(
-      safe, [](unsigned char c) { return c != '\n' && std::iscntrl(c) != 0; }, ' ');
+      safe, [](unsigned char c) { return c != '\n' && c != '\t' && std::iscntrl(c) != 0; }, ' ');
   return safe;
 }
 

@@ -18,7 +18,7 @@ size_t count_nonblank_lines(std::string_view text);
 /// At most `length` bytes, ending in "..." when cut. Never cuts inside a UTF-8 character.
 std::string shorten(std::string_view text, size_t length);
 
-/// Control characters other than newline become spaces, so that stored text cannot drive a
+/// Control characters other than newline and tab become spaces, so that stored text cannot drive a
 /// terminal.
 std::string printable(std::string_view text);
 

@@ -21,6 +21,7 @@ add_executable(torchrift_tests
   trial/net_cases.cpp trial/net_test.cpp trial/routes_test.cpp)
 target_sources(torchrift_tests PRIVATE
   flow/flow_test.cpp flow/routes_test.cpp
+  corpus/model_test.cpp network/network_test.cpp triage/bisection_test.cpp
   language/program_test.cpp language/routes_test.cpp
   pyro/exact_test.cpp pyro/model_test.cpp pyro/routes_test.cpp)
 target_sources(torchrift_tests PRIVATE
@@ -28,7 +29,7 @@ target_sources(torchrift_tests PRIVATE
 target_sources(torchrift_tests PRIVATE
   scripts/findings_test.cpp scripts/posted_test.cpp scripts/pyro_check_test.cpp
   scripts/truth_test.cpp)
-target_link_libraries(torchrift_tests PRIVATE check fuzz GTest::gmock GTest::gtest_main)
+target_link_libraries(torchrift_tests PRIVATE check dashboard fuzz GTest::gmock GTest::gtest_main)
 target_compile_options(torchrift_tests PRIVATE -O0)
 target_precompile_headers(torchrift_tests PRIVATE ../support/precompiled.h <gmock/gmock.h>)
 set_source_files_properties(helpers/workers.cpp PROPERTIES

@@ -1,1 +1,1 @@
-torchrift_library(triage SOURCES cause.cpp confirmation.cpp extent.cpp retest.cpp triage.cpp USES subjects)
+torchrift_library(triage SOURCES bisection.cpp cause.cpp confirmation.cpp extent.cpp retest.cpp triage.cpp USES subjects)

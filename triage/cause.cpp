@@ -53,10 +53,11 @@ std::string phrase_of(const Symptom& symptom) {
 }
 
 std::string title_of(const Symptom& symptom, const Essentials& essentials,
-                     const std::vector<std::string>& circumstances) {
+                     const std::vector<std::string>& circumstances, bool is_plain) {
   std::vector<std::string> words;
   words.reserve(essentials.traits.size() + circumstances.size());
-  for (const Trait& trait : essentials.traits) words.emplace_back(trait.words());
+  for (const Trait& trait : essentials.traits)
+    words.push_back(is_plain ? trait.key() : trait.words());
   words.insert(words.end(), circumstances.begin(), circumstances.end());
   std::string title = phrase_of(symptom);
   if (!essentials.operators.empty()) title += " for " + join(essentials.operators, ", ");
@@ -83,9 +84,44 @@ void set_apart(Finding& finding) {
 void set_beside(Finding& finding, const Finding& known, const Facets& excluded) {
   finding.signature = signature_outside(finding.signature, excluded);
   finding.id = id_of(finding.signature);
-  finding.essentials.extent.beside = known.title;
-  if (finding.title == known.title)
-    finding.title += " (" + join({excluded.begin(), excluded.end()}, ", ") + ")";
+  const std::string& plain = known.plain_title.empty() ? known.title : known.plain_title;
+  finding.essentials.extent.beside = plain == known.title ? plain : plain + "\n" + known.title;
+  if (finding.plain_title != plain) return;
+  for (std::string* title : {&finding.title, &finding.plain_title})
+    *title += " (" + join({excluded.begin(), excluded.end()}, ", ") + ")";
+}
+
+void name_layers(Finding& finding, std::vector<Submodule> layers) {
+  if (layers.empty()) return;
+  std::vector<std::string> types;
+  types.reserve(layers.size());
+  for (const Submodule& layer : layers) types.push_back(layer.type);
+  finding.layers = std::move(layers);
+  finding.title.insert(phrase_of(finding.symptom).size(), " in " + join(types, " + "));
+  if (identifies_cause(finding.symptom)) return;
+  finding.signature += "|in " + join(types, " ");
+  finding.id = id_of(finding.signature);
+}
+
+void name_culprit(Finding& finding, Suspect culprit) {
+  finding.culprit = std::move(culprit);
+  if (!finding.culprit.name.empty()) finding.title += " (" + finding.culprit.name + ")";
+}
+
+bool has_the_same_cure(const Finding& known, const Finding& other) {
+  const Suspect& culprit = known.culprit;
+  if (culprit.name.empty() || culprit.name != other.culprit.name) return false;
+  // Each of these is a few lines, so two faults in one differ in their extents, or not at all.
+  const bool is_small = culprit.group == "lowerings" || culprit.group == "decompositions" ||
+                        culprit.group == "patterns" || culprit.name == "the replay of views";
+  if (is_small && is_silent(known.symptom.kind) && is_silent(other.symptom.kind))
+    return known.symptom.stage == other.symptom.stage;
+  if (!is_alike(known.symptom, other.symptom)) return false;
+  // A pass that loses track of aliases does so for whichever operator it rewrites.
+  if (is_small || (culprit.group == "passes" && known.symptom.kind == Kind::Aliasing)) return true;
+  // Otherwise the operators say which fault of a large part it is, whatever else they need.
+  return !known.essentials.operators.empty() &&
+         known.essentials.operators == other.essentials.operators;
 }
 
 bool identifies_cause(const Symptom& symptom) {
@@ -109,7 +145,8 @@ Finding name_finding(const std::string& family, const Symptom& symptom,
   }
   finding.signature = join(parts, "|");
   finding.id = id_of(finding.signature);
-  finding.title = title_of(symptom, essentials, circumstances);
+  finding.title = title_of(symptom, essentials, circumstances, false);
+  finding.plain_title = title_of(symptom, essentials, circumstances, true);
   return finding;
 }
 

@@ -11,6 +11,14 @@ Finding name_finding(const Subject& reduced, const Symptom& symptom);
 Finding name_finding(const std::string& family, const Symptom& symptom,
                      const Essentials& essentials, const std::vector<std::string>& circumstances);
 
+/// In a whole model, the kind of layer that goes wrong is part of the cause.
+void name_layers(Finding& finding, std::vector<Submodule> layers);
+
+void name_culprit(Finding& finding, Suspect culprit);
+
+/// Whether their culprits make them one cause, as far as their extents allow.
+bool has_the_same_cure(const Finding& known, const Finding& other);
+
 /// Whether the symptom alone says which cause it has: an exception from a known place, or a
 /// gradient of zeros in place of None.
 bool identifies_cause(const Symptom& symptom);

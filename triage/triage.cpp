@@ -67,6 +67,8 @@ class Inquiry {
     result_.queries = reduction.queries;
     result_.outcome = reduction.is_complete ? Outcome::Reduced : Outcome::Paused;
     if (!reduction.is_complete || join_known(reduction.program)) return result_;
+    const std::unique_ptr<Examination> examination = reduction.program->examination(worker_);
+    name_layers(result_.finding, examination->guilty_layers(route_));
     if (has_known_id(*reduction.program)) return result_;
     if (SubjectPtr plainer = undisguised(*reduction.program)) return run(std::move(plainer));
     if (SubjectPtr parts = in_plain_operators(*reduction.program)) return run(std::move(parts));
@@ -75,11 +77,15 @@ class Inquiry {
     // A crash, a hang or a blow-up may depend on where memory lies.
     const bool needs_a_new_process = !is_silent(symptom_.kind) && symptom_.kind < Kind::Exception;
     const std::string& script = result_.finding.reproducer;
-    if (!shows(
-            needs_a_new_process ? worker_.run_script(script) : worker_.run_script_in_fork(script),
-            symptom_, result_.observed.other.failure))
+    if (!shows(examination->run_reproducer(script, needs_a_new_process), symptom_,
+               result_.observed.other.failure))
       return unconfirmed("its reproducer does not fail alike in a fresh process");
     if (!is_silent(symptom_.kind)) hooks_.require_working(route_);
+    // Each try of a hang or a blow-up would take the whole limit.
+    if (may_have_a_culprit(route_) && symptom_.kind != Kind::Hang && symptom_.kind != Kind::Memory)
+      name_culprit(result_.finding, examination->culprit(route_));
+    result_.nominal_seconds += examination->nominal_seconds();
+    if (join_by_culprit(*reduction.program)) return result_;
     try_other_stages(*reduction.program);
     Extent& extent = result_.finding.essentials.extent;
     const std::string beside = extent.beside;
@@ -201,6 +207,18 @@ class Inquiry {
     }
   }
 
+  bool join_by_culprit(const Subject& reduced) {
+    if (!result_.finding.essentials.extent.beside.empty()) return false;
+    const auto known = std::ranges::find_if(known_, [&](const Finding& finding) {
+      return has_the_same_cure(finding, result_.finding) &&
+             finding.essentials.extent.excluded(reduced.facets(finding.essentials)).empty();
+    });
+    if (known == known_.end()) return false;
+    result_.outcome = Outcome::Duplicate;
+    result_.finding = *known;
+    return true;
+  }
+
   /// For the finding's ablation. A route that generates code takes part only when it is implicated.
   void try_other_stages(const Subject& program) {
     if (route_.name == kEagerStage) return;
@@ -226,7 +244,8 @@ class Inquiry {
     const auto examination = program->examination(worker_);
     const Verdict& verdict = examination->on(route_);
     const bool is_same = verdict.failed() && is_alike(verdict.symptom, symptom_) &&
-                         &examination->trial().locate(route_) == &route_;
+                         &examination->trial().locate(route_) == &route_ &&
+                         hooks_.is_new(*program, route_);
     result_.nominal_seconds += examination->nominal_seconds();
     if (!is_same) return false;
     result_.finding = name_finding(*program, verdict.symptom);

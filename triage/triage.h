@@ -9,6 +9,7 @@
 #include "corpus/records.h"
 #include "executors/worker_client.h"
 #include "routes/routes.h"
+#include "subjects/subject.h"
 
 namespace torchrift {
 
@@ -37,6 +38,10 @@ struct TriageHooks {
   std::function<void(const Route&)> require_working = [](const Route&) {};
   /// Gets the text of each smaller program.
   std::function<void(const std::string&)> on_progress = [](const std::string&) {};
+  /// Asked of each program that shows the fault. Reduction keeps it true.
+  std::function<bool(const Subject&, const Route&)> is_new = [](const Subject&, const Route&) {
+    return true;
+  };
   /// For a finding that is reduced again: its id stands for its symptom.
   bool keeps_symptom = false;
 };

@@ -35,7 +35,11 @@ Json instrument_for(const Request& request) {
 }
 
 Json runtime_request(const Request& request, const std::filesystem::path& spool) {
+  const Focus& focus = request.variation.focus;
+  const auto& switched_off = request.variation.switched_off;
   return {{"instrument", instrument_for(request)},
+          {"focus", {{"layers", focus.layers}, {"calls", focus.calls}}},
+          {"switched_off", switched_off ? Json(*switched_off) : Json()},
           {"matches_eager", request.variation.matches_eager},
           {"answers_as_compiled", request.variation.answers_as_compiled},
           {"is_whole", request.variation.is_whole},

@@ -28,6 +28,10 @@ struct Judgement {
   ObservedPair observed;
   /// Set when the failure is the user's own doing.
   Mistake mistake;
+  /// The first result is off by so much, for rounding, that this could hide a layer's fault.
+  bool has_grown = false;
+  /// Those of the route's run, if the variation asks for them.
+  std::vector<Suspect> suspects;
 };
 
 }  // namespace torchrift

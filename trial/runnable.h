@@ -10,6 +10,17 @@
 
 namespace torchrift {
 
+/// Only these layers take the route, fused, within a model that is otherwise eager. So they get
+/// eager's own inputs, and their calls are the steps.
+struct Focus {
+  /// Empty for the whole.
+  std::vector<std::string> layers;
+  /// The run ends after so many calls of the model.
+  int calls = 0;
+
+  auto operator<=>(const Focus&) const = default;
+};
+
 /// How a trial changes its runs to test an explanation.
 struct Variation {
   /// Generated code draws eager's random numbers, and rounds half precision as eager does.
@@ -18,6 +29,14 @@ struct Variation {
   bool answers_as_compiled = false;
   /// No elements are left out, not even those of a large value that a call leaves alone.
   bool is_whole = false;
+  Focus focus;
+  /// When set, the route's run lists its suspects, and does without those named here.
+  std::optional<std::vector<std::string>> switched_off;
+
+  /// Without what only concerns a compiler, so that references are shared.
+  [[nodiscard]] Variation in_eager() const {
+    return {.answers_as_compiled = answers_as_compiled, .is_whole = is_whole, .focus = focus};
+  }
 
   auto operator<=>(const Variation&) const = default;
 };
@@ -57,6 +76,8 @@ class Runnable {
   /// Those that could show the route's fault sooner, the earliest first.
   virtual std::vector<const Route*> stages_below(const Route& route);
 
+  /// Those that a `Focus` can name, within so many calls.
+  virtual std::vector<Submodule> layers(const Route&, int /*calls*/) { return {}; }
   /// The failure in its own words. `step` is the one that differs.
   virtual Verdict restated(const Route&, Verdict failure, size_t /*step*/) { return failure; }
 };

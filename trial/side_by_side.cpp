@@ -68,7 +68,7 @@ bool has_result(const Observation& observation) {
 
 class SideBySide {
  public:
-  SideBySide(Runnable& runnable, const Route& route, Variation variation, size_t probes)
+  SideBySide(Runnable& runnable, const Route& route, const Variation& variation, size_t probes)
       : runnable_(runnable),
         route_(route),
         variation_(variation),
@@ -76,6 +76,7 @@ class SideBySide {
         reference_(runnable.run(route, {Side::Reference, variation})),
         other_(runnable.run(route, {Side::Route, variation}), *reference_) {
     judgement().variation = variation;
+    judgement().suspects = other_.run()->ending.suspects;
   }
 
   Finished finish() {
@@ -150,6 +151,8 @@ class SideBySide {
       return true;
     }
     judgement().compared += has_content && next.result != Verdict::Result::Refused ? 1 : 0;
+    if (has_content && judgement().compared == 1 && next.result == Verdict::Result::Excused)
+      judgement().has_grown = do_results_lie_far_apart(sides.eager, sides.other);
     has_returned_ |= sides.other.outcome == Outcome::Returned;
     if (next.result == Verdict::Result::Refused) has_parted_ = is_explained_ = true;
     const bool is_final =
@@ -335,7 +338,8 @@ class SideBySide {
 
 }  // namespace
 
-Finished side_by_side(Runnable& runnable, const Route& route, Variation variation, size_t probes) {
+Finished side_by_side(Runnable& runnable, const Route& route, const Variation& variation,
+                      size_t probes) {
   return SideBySide(runnable, route, variation, probes).finish();
 }
 

@@ -16,6 +16,7 @@ struct Finished {
 
 /// Judges the route's run against the reference's, one step after another, up to the first failure.
 /// With a single probe, the reference is not repeated either.
-Finished side_by_side(Runnable& runnable, const Route& route, Variation variation, size_t probes);
+Finished side_by_side(Runnable& runnable, const Route& route, const Variation& variation,
+                      size_t probes);
 
 }  // namespace torchrift

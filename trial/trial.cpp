@@ -9,12 +9,6 @@ bool is_wrong_result(const Verdict& verdict) {
   return verdict.failed() && is_silent(verdict.symptom.kind);
 }
 
-bool differ_alike(const Verdict& a, const Verdict& b) {
-  if (a.result != b.result) return false;
-  return a.skipped() || (is_wrong_result(a) && is_wrong_result(b)) ||
-         (a.symptom.kind == b.symptom.kind && a.symptom.type == b.symptom.type);
-}
-
 /// What is left of a difference once its suspected cause is taken away.
 Judgement without_cause(const Judgement& first, Judgement again, const char* cause) {
   if (again.verdict.is_sound()) {
@@ -25,6 +19,12 @@ Judgement without_cause(const Judgement& first, Judgement again, const char* cau
 }
 
 }  // namespace
+
+bool differ_alike(const Verdict& a, const Verdict& b) {
+  if (a.result != b.result) return false;
+  return a.skipped() || (is_wrong_result(a) && is_wrong_result(b)) ||
+         (a.symptom.kind == b.symptom.kind && a.symptom.type == b.symptom.type);
+}
 
 std::vector<const Route*> Runnable::stages_below(const Route& route) {
   std::vector<const Route*> stages;
@@ -56,7 +56,7 @@ Judgement Trial::judge(const Route& route) {
     return side_by_side(runnable_, route, variation, probes);
   };
 
-  Finished first = compare({});
+  Finished first = compare(base_);
   if (first.draws_other_numbers || first.may_skip_a_rounding) {
     Variation variation = first.judgement.variation;
     variation.matches_eager = true;

@@ -16,12 +16,16 @@ enum class Scrutiny : uint8_t {
   Brief,
 };
 
+/// Whether two verdicts are of one sort: both wrong results, or errors of one type, or skips.
+bool differ_alike(const Verdict& a, const Verdict& b);
+
 /// Does this, on that route, behave as its reference does? The one place where that is answered.
 /// See docs/verdicts.md.
 class Trial {
  public:
-  explicit Trial(Runnable& runnable, Scrutiny scrutiny = Scrutiny::Full)
-      : runnable_(runnable), scrutiny_(scrutiny) {}
+  /// All its runs have the variation `base`.
+  explicit Trial(Runnable& runnable, Scrutiny scrutiny = Scrutiny::Full, Variation base = {})
+      : runnable_(runnable), scrutiny_(scrutiny), base_(std::move(base)) {}
 
   /// With the route as the verdict's stage. A route is examined once.
   const Judgement& examine(const Route& route);
@@ -40,6 +44,7 @@ class Trial {
 
   Runnable& runnable_;
   Scrutiny scrutiny_;
+  Variation base_;
   std::map<std::string, Judgement> judgements_;
 };
 

@@ -16,6 +16,8 @@ struct Harness {
     /// Empty for a number.
     std::vector<int64_t> shape;
     bool is_tensor = true;
+    /// For export, where it is known: the dims that may change.
+    std::optional<std::vector<size_t>> dynamic_dims;
   };
 
   /// The variable that holds it.
@@ -26,6 +28,8 @@ struct Harness {
   std::set<std::string> options;
   /// Not generated, so it may return any container.
   bool is_users = false;
+  /// Further arguments of `torch.compile`.
+  std::string more_settings;
   bool uses_randomness = false;
   /// Makes fused code round half-precision intermediates as eager does.
   bool emulates_precision_casts = false;

@@ -5,15 +5,18 @@ from ._commands import check, fuzz, generate, reduce
 from ._compare import Comparison, RouteResult, assert_consistent, compare
 from ._core import Error
 from ._findings import Finding, finding, findings, report
+from ._flows import FlowCheck, check_flow
 
 __version__ = _core.version
 __all__ = [
     "Comparison",
     "Error",
     "Finding",
+    "FlowCheck",
     "RouteResult",
     "assert_consistent",
     "check",
+    "check_flow",
     "compare",
     "finding",
     "findings",

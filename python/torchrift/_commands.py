@@ -36,7 +36,7 @@ def _flags(options: dict[str, object]) -> Iterator[str]:
 
 def _run(words: Sequence[str], options: dict[str, object], after: Sequence[str] = ()) -> Reply:
     is_quiet = options.pop("quiet", False)
-    flags = _flags({"python": sys.executable, **options})
+    flags = _flags(options if "torch" in options else {"python": sys.executable, **options})
     command = [str(BINARY), *words, "--json", *flags, *(["--", *after] if after else [])]
     said = ""
     # In a session of its own, so that Ctrl-C reaches it once; a second one would kill it.
@@ -91,6 +91,12 @@ def fuzz(**options: object) -> Reply:
     """Runs a campaign and returns its summary, as in `fuzz(time="2m", family=["alias"])`.
 
     `kernel="mylib:softmax=softmax"` tests a library's function against the operator that it should
-    equal. `quiet=True` keeps progress off standard error.
+    equal. `model="file.py:build"`, or that function itself, fuzzes your own model.
+    `quiet=True` keeps progress off standard error.
     """
+    if callable(build := options.get("model")):
+        file = getattr(getattr(build, "__code__", None), "co_filename", "")
+        if not os.path.isfile(file) or not build.__qualname__.isidentifier():
+            raise Error("model must be a function at the top of a file, or 'FILE.py:function'")
+        options["model"] = f"{file}:{build.__qualname__}"
     return _run(["fuzz"], options)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import json
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Callable
 
 from . import _core
+from ._runtime import import_runtime
 
 DEFAULT_ROUTES = ("dynamo", "aot", "inductor")
-RUNTIME = str(Path(__file__).parent / "share/torchrift/runtime")
+OWN_BACKENDS = {"eager": "dynamo", "aot_eager": "aot", "inductor": "inductor"}
+GIVEN_BACKEND = "backend:torchrift_runtime.models:given_backend"
+SETTINGS = ("dynamic", "fullgraph", "mode", "options")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,9 @@ class RouteResult:
     # Whether it was compared with eager. A skip that ran differs only by rounding.
     ran: bool = True
     not_compared: tuple[str, ...] = ()
+    # Of the first route that differs: the submodule that goes wrong, and the line that calls it.
+    module: str | None = None
+    module_place: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,11 @@ class Comparison:
         return next((name for name, r in self.routes.items() if r.verdict == "discrepancy"), None)
 
     @property
+    def module(self) -> str | None:
+        """The first submodule that goes wrong on eager's own inputs. A fused group has ` + `."""
+        return self.routes[self.stage].module if self.stage else None
+
+    @property
     def consistent(self) -> bool:
         return self.stage is None and any(result.ran for result in self.routes.values())
 
@@ -51,6 +60,10 @@ class Comparison:
         lines = ["no route differs from eager" if self else "no route ran, so nothing was compared"]
         if self.stage:
             lines = [f"{self.stage} differs from eager"]
+            if self.module:
+                lines[0] += f", first in {self.module}"
+            if place := self.routes[self.stage].module_place:
+                lines.append(f"  called at {place}")
         for name, result in self.routes.items():
             verdict = f"{result.verdict} ({result.kind})" if result.kind else result.verdict
             lines.append(f"  {name:<10} {verdict}{': ' if result.detail else ''}{result.detail}")
@@ -59,42 +72,71 @@ class Comparison:
         return "\n".join(lines)
 
 
+def _route_through(backend: object) -> str:
+    if callable(backend):
+        return GIVEN_BACKEND
+    if not isinstance(backend, str):
+        raise _core.Error(f"backend must be a name or a function, not {type(backend).__name__}")
+    return OWN_BACKENDS.get(backend, f"backend:{backend}")
+
+
 def compare(
-    model: Callable[..., Any], *inputs: Any, routes: Iterable[str] = DEFAULT_ROUTES
+    model: Callable[..., Any],
+    *inputs: Any,
+    routes: Iterable[str] | None = None,
+    backend: str | Callable[..., Any] | None = None,
+    kwargs: Mapping[str, Any] | None = None,
+    **keywords: Any,
 ) -> Comparison:
     """Runs a function or a module in eager and on each route, and compares all that it does.
 
-    The routes are dynamo, aot, inductor, inference, export, aoti, fx, jit, copy and backend:NAME.
+    The routes are dynamo, aot, inductor, inference, export, aoti, fx, jit, copy and backend:NAME;
+    by default the first three, or only that of `backend`. `dynamic`, `fullgraph`, `mode` and
+    `options` go to `torch.compile`. Other keywords go to the model, and so does `kwargs`.
+
     Each run gets its own copy of the module and the inputs; what a function reaches through a
     closure or a global is not copied. Dynamo's caches are reset. An exception of the eager run is
     raised.
     """
-    if RUNTIME not in sys.path:
-        sys.path.append(RUNTIME)
-    from torchrift_runtime.models import Model
-
-    names = routes.split(",") if isinstance(routes, str) else list(routes)
-    live = Model(model, inputs)
+    models = import_runtime("models")
+    if not callable(model):
+        raise _core.Error(f"the model must be a module or a function, not {type(model).__name__}")
+    settings = {name: keywords.pop(name) for name in SETTINGS if name in keywords}
+    names = routes.split(",") if isinstance(routes, str) else list(routes or ())
+    if backend is not None:
+        names.append(_route_through(backend))
+    elif routes is None:
+        names = list(DEFAULT_ROUTES)
+    try:
+        models.require_valid(backend, settings)
+    except Exception as error:
+        raise _core.Error(f"torch.compile refuses these settings: {error}") from None
+    live = models.Model(model, inputs, {**keywords, **(kwargs or {})}, settings)
 
     def run(request: str) -> bytes:
         reply = live.run(json.loads(request))
         return json.dumps(reply, ensure_ascii=False).encode(errors="replace")
 
-    results = json.loads(_core.compare(json.dumps(live.facts()), names or [""], run))
+    models.given_backend = backend
+    try:
+        results = json.loads(_core.compare(json.dumps(live.facts()), names or [""], run))
+    finally:
+        models.given_backend = None
+    label = f"backend:{getattr(backend, '__name__', type(backend).__name__)}"
     return Comparison(
         {
-            name: RouteResult(**result | {"not_compared": tuple(result["not_compared"])})
+            label if name == GIVEN_BACKEND else name: RouteResult(
+                **result | {"not_compared": tuple(result["not_compared"])}
+            )
             for name, result in results
         }
     )
 
 
-def assert_consistent(
-    model: Callable[..., Any], *inputs: Any, routes: Iterable[str] = DEFAULT_ROUTES
-) -> None:
+def assert_consistent(model: Callable[..., Any], *inputs: Any, **keywords: Any) -> None:
     """Raises AssertionError, with the explanation of `compare`, unless that is true."""
     __tracebackhide__ = True
-    comparison = compare(model, *inputs, routes=routes)
+    comparison = compare(model, *inputs, **keywords)
     if not comparison:
         traceback = comparison.routes[comparison.stage].traceback if comparison.stage else ""
         raise AssertionError(f"{comparison}\n\n{traceback}".strip())

@@ -30,6 +30,8 @@ class Finding:
     last_version: str = field(repr=False)
     detail: str = field(repr=False)
     reproducer: str = field(repr=False)
+    module: str | None = field(default=None, repr=False)
+    culprit: str | None = field(default=None, repr=False)
 
 
 def findings(db: FileName = DEFAULT_DATABASE) -> list[Finding]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import importlib
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +12,8 @@ import torch._dynamo
 
 from . import target
 from .frames import Message
-from .observing import compiler_state, failures
+from .observing import compiler_state, failures, layers
+from .observing.copying import copy_of
 from .observing.recorder import Function, Recorder, Step, Thing
 from .observing.values import Walk
 
@@ -22,22 +22,41 @@ SEED = 0
 MOST_WEIGHT = 8
 
 
-class Wrapped(torch.nn.Module):
-    """A function, for a route that takes only modules."""
+# The backend of `backend:torchrift_runtime.models:given_backend`, while `compare` runs.
+given_backend: Function | None = None
 
-    def __init__(self, function: Function) -> None:
+Keywords = dict[str, Any]
+
+
+class Wrapped(torch.nn.Module):
+    """A function or a call with keywords, for a route that takes only a module and its inputs."""
+
+    def __init__(self, function: Function, constants: Keywords) -> None:
         super().__init__()
         self.function = function
         self.owner = getattr(function, "__self__", None)
+        self.constants = constants
 
 
-def _as_module(function: Function, arity: int) -> torch.nn.Module:
+def _as_module(function: Function, arity: int, kwargs: Keywords) -> torch.nn.Module:
     """With a fixed number of arguments, since tracers cannot follow `*args`."""
-    names = ", ".join(f"x{index}" for index in range(arity))
-    forward = eval(f"lambda self, {names}: self.function({names})", {})
+    keys = _keys_of_tensors(kwargs)
+    names = [f"x{index}" for index in range(arity + len(keys))]
+    passed = [*names[:arity], *(f"**{{{key!r}: {name}}}" for key, name in zip(keys, names[arity:]))]
+    passed += ["**self.constants"] * (len(keys) < len(kwargs))
+    forward = eval(f"lambda self, {', '.join(names)}: self.function({', '.join(passed)})", {})
     forward.__name__ = "forward"
-    wrapped: torch.nn.Module = type("Function", (Wrapped,), {"forward": forward})(function)
+    kind = type("Function", (Wrapped,), {"forward": forward})
+    wrapped: torch.nn.Module = kind(function, {k: v for k, v in kwargs.items() if k not in keys})
     return wrapped
+
+
+def _keys_of_tensors(kwargs: Keywords) -> list[str]:
+    return [key for key, value in kwargs.items() if isinstance(value, torch.Tensor)]
+
+
+def _flat(args: Any, kwargs: Keywords) -> tuple[Any, ...]:
+    return (*args, *(kwargs[key] for key in _keys_of_tensors(kwargs)))
 
 
 def _weighted_sum(position: int, result: torch.Tensor) -> torch.Tensor:
@@ -57,33 +76,51 @@ def _seeded() -> Iterator[None]:
         yield
 
 
+def require_valid(backend: object, settings: Keywords) -> None:
+    """Raises what `torch.compile` does, which would otherwise pass for a fault of the route."""
+    chosen = {} if backend is None else {"backend": backend}
+    if chosen or settings:
+        with compiler_state.validation_kept():
+            torch.compile(lambda: None, **chosen, **settings)  # type: ignore[call-overload]
+
+
+def _family(model: Function, args: Any, kwargs: Keywords) -> layers.Family:
+    return layers.Family(model, Thing("", model).roots(args, kwargs)[:-1])
+
+
 class Model:
-    def __init__(self, model: Function, inputs: tuple[Any, ...]) -> None:
-        self._model = model
-        self._inputs = inputs
+    def __init__(self, model: Function, args: Any, kwargs: Keywords, settings: Keywords) -> None:
+        """`settings` are for `torch.compile`."""
+        self._given = model, args, kwargs
+        self._settings = settings
 
     def facts(self) -> Message:
         return {
-            "is_module": isinstance(self._model, torch.nn.Module),
-            "arguments": [isinstance(value, torch.Tensor) for value in self._inputs],
+            "is_module": isinstance(self._given[0], torch.nn.Module),
             "capabilities": target.capabilities(),
         }
 
     def run(self, request: Message) -> Message:
         """An exception of the plain reference is raised: it is the caller's to see."""
+        model, args, kwargs = copy_of(self._given)
+        if request.get("lists_layers"):
+            listing = layers.Listing()
+            with _seeded():
+                listing.run(_family(model, args, kwargs), model, args, kwargs)
+            return {"ending": {"outcome": "returned"}, "layers": list(listing.layers.values())}
         recorder = Recorder()
         recorder.start(request)
         recorder.drains = True
         recorder.is_optimized = lambda leaf: isinstance(leaf, torch.nn.Parameter)
-        model, inputs = self._copies()
         graphs = compiler_state.compiled_graphs()
         ending: Message = {"outcome": "returned"}
+        play = self._play_layers if request["focus"]["layers"] else self._play
         try:
             with (
                 compiler_state.validation_kept(),
                 compiler_state.matching(request["matches_eager"]),
             ):
-                self._play(recorder, request, model, inputs)
+                play(recorder, request, model, args, kwargs)
         except Exception as error:
             if request.get("is_reference"):
                 raise
@@ -95,49 +132,68 @@ class Model:
         ending["compiled_graphs"] = compiler_state.compiled_graphs() - graphs
         return {"ending": ending, "steps": recorder.steps}
 
-    def _copies(self) -> tuple[Function, tuple[Any, ...]]:
-        walk = Walk()
-        walk.add("input", "all", (self._model, self._inputs))
-        # deepcopy refuses a tensor that autograd has computed.
-        memo = {
-            id(tensor): tensor.detach().clone().requires_grad_()
-            for _, tensor in walk.tensors()
-            if not tensor.is_leaf
-        }
-        return copy.deepcopy((self._model, self._inputs), memo)
-
-    def _play(self, recorder: Recorder, request: Message, model: Function, inputs: Any) -> None:
+    def _play(
+        self, recorder: Recorder, request: Message, model: Function, args: Any, kwargs: Keywords
+    ) -> None:
         callee = model
         if "route" in request:
             with _seeded():
-                model, callee = self._prepare(request["route"], model, inputs)
+                model, callee = self._prepare(request["route"], model, args, kwargs)
         thing = Thing("", model, state=model if request["with_state"] else None)
         with _seeded():
-            result, step = recorder.call(thing, callee, inputs, {})
+            result, step = recorder.call(thing, callee, args, kwargs)
             if request["with_gradients"]:
-                self._differentiate(recorder, thing.roots(inputs, {})[:-1], model, result, step)
+                self._differentiate(recorder, thing.roots(args, kwargs)[:-1], model, result, step)
 
-    @staticmethod
-    def _prepare(route: Message, model: Function, inputs: Any) -> tuple[Function, Function]:
+    def _play_layers(
+        self, recorder: Recorder, request: Message, model: Function, args: Any, kwargs: Keywords
+    ) -> None:
+        callees: list[Function] = []
+
+        def observe(layer: Function, args: Any, kwargs: Keywords) -> Any:
+            def call(*args: Any, **kwargs: Any) -> Any:
+                if not callees or request["route"]["needs_module"]:  # a trace fits only its example
+                    with torch.random.fork_rng():
+                        callees.append(self._prepare(request["route"], layer, args, kwargs)[1])
+                return callees[-1](*args, **kwargs)
+
+            thing = Thing("", layer, state=layer if request["with_state"] else None)
+            return recorder.call(thing, call if "route" in request else layer, args, kwargs)[0]
+
+        focus = layers.Focus(request["focus"]["layers"], observe)
+        with _seeded():
+            result = focus.run(_family(model, args, kwargs), model, args, kwargs)
+            if request["with_gradients"] and recorder.steps:
+                arguments = Thing("", model).roots(args, kwargs)[:-1]
+                self._differentiate(recorder, arguments, model, result, Step({}, Walk()))
+
+    def _prepare(
+        self, route: Message, model: Function, args: Any, kwargs: Keywords
+    ) -> tuple[Function, Function]:
         """Runs the route's own spelling. Returns what holds the state, and what to call."""
         torch._dynamo.reset()
-        is_module = isinstance(model, torch.nn.Module)
-        given = model if is_module or not route["needs_module"] else _as_module(model, len(inputs))
-        examples = inputs
+        is_wrapped = route["needs_module"] and (kwargs or not isinstance(model, torch.nn.Module))
+        given: Any = _as_module(model, len(args), kwargs) if is_wrapped else model
+        examples = _flat(args, kwargs)
         state = None
         if route["records_one_run"]:  # tracing runs the model
-            examples = copy.deepcopy(inputs)
-            state = copy.deepcopy(given.state_dict())  # type: ignore[attr-defined]
-        names = {"torch": torch, "model": given, **{f"x{i}": x for i, x in enumerate(examples)}}
+            examples, state = copy_of((examples, given.state_dict()))
+        settings = {
+            key: value
+            for key, value in self._settings.items()
+            if route["takes_options"] or key not in ("mode", "options")
+        }
+        names = {"torch": torch, "model": given, "inputs": examples, "settings": settings}
         for module in route["imports"]:
             importlib.import_module(module)
             names[module.partition(".")[0]] = importlib.import_module(module.partition(".")[0])
         exec("\n".join(route["lines"]), names)
         callee = eval(route["expression"] or "model", names)
         if state is not None:
-            given.load_state_dict(state)  # type: ignore[attr-defined]
-        holder: Any = names["model"]
-        return (holder if given is model else holder.function), callee
+            given.load_state_dict(state)
+        if not is_wrapped:
+            return names["model"], callee
+        return names["model"].function, lambda *args, **kwargs: callee(*_flat(args, kwargs))
 
     @staticmethod
     def _differentiate(

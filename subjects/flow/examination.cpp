@@ -85,6 +85,18 @@ Observation moved_by_both(Observation expected, const Observation& actual,
   return expected;
 }
 
+std::vector<Layer> without_compositions(const std::vector<Layer>& layers) {
+  std::vector<Layer> flat;
+  for (const Layer& layer : layers) {
+    if (layer.transform->form != Form::Compose) {
+      flat.push_back(layer);
+    } else {
+      std::ranges::copy(without_compositions(layer.parts), std::back_inserter(flat));
+    }
+  }
+  return flat;
+}
+
 bool is_finite(const Snapshot& snapshot) { return snapshot.elements.are_finite(); }
 
 Probe coarsened(Probe probe, double factor) { return {probe.number, probe.ulps * factor}; }
@@ -110,10 +122,13 @@ Verdict FlowExamination::second_opinion() {
 }
 
 bool FlowExamination::is_saturated_in_eager() {
-  const Observation run = side_of(eager(), Role::Output);
-  Type type = base_type(flow_);
+  // Inside a composition a value may saturate, and come out as a harmless number.
+  Flow flat = flow_;
+  flat.layers = without_compositions(flow_.layers);
+  const Observation run = side_of(run_once(worker_module(plain_run(flat))), Role::Output);
+  Type type = base_type(flat);
   for (size_t i = 0; i < run.snapshots.size(); ++i) {
-    type = type_after(flow_.layers.at(i), type).value();
+    type = type_after(flat.layers.at(i), type).value();
     if (is_saturated(run.snapshots[i], type.space)) return true;
   }
   return false;

@@ -16,14 +16,15 @@ namespace torchrift {
 ModelRunnable::ModelRunnable(const Json& facts, Runner runner)
     : harness_{.callee = "model",
                .is_module = facts.at("is_module"),
+               .arguments = {{.name = "*inputs", .is_tensor = false}},
                .options = {"inference_mode"},
-               .is_users = true},
+               .is_users = true,
+               .more_settings = "**settings"},
       target_{.capabilities = facts.value("capabilities", std::map<std::string, bool>{})},
-      runner_(std::move(runner)) {
-  for (const Json& is_tensor : facts.at("arguments")) {
-    harness_.arguments.push_back(
-        {.name = fmt::format("x{}", harness_.arguments.size()), .is_tensor = is_tensor});
-  }
+      runner_(std::move(runner)) {}
+
+std::vector<Submodule> ModelRunnable::layers(const Route& /*route*/, int /*calls*/) {
+  return read_run(runner_({{"lists_layers", true}}), nullptr).layers;
 }
 
 std::optional<Verdict> ModelRunnable::declined_by(const Route& route) {
@@ -50,6 +51,7 @@ RunPtr ModelRunnable::run(const Route& route, const Request& request) {
                         {"lines", compilation.lines},
                         {"expression", compilation.expression},
                         {"needs_module", promised.needs_module},
+                        {"takes_options", route.generates_code || route.is_foreign},
                         {"records_one_run", promised.records_one_run}};
     return run_it();
   }

@@ -24,6 +24,7 @@ class ModelRunnable : public Runnable {
   std::optional<Verdict> declined_by(const Route& route) override;
   Terms terms(const Route& route) override;
   RunPtr run(const Route& route, const Request& request) override;
+  std::vector<Submodule> layers(const Route& route, int calls) override;
 
  private:
   python::Harness harness_;

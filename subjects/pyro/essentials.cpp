@@ -133,6 +133,14 @@ bool is_among(const Part& part, const Essentials& essentials) {
 
 }  // namespace
 
+std::vector<std::string> constructs() {
+  std::vector<std::string> names;
+  for (const Part& part : parts()) {
+    if (const auto* name = std::get_if<std::string>(&part.what)) names.push_back(*name);
+  }
+  return names;
+}
+
 Essentials essentials_of(const Model& model) {
   Essentials essentials;
   for (const Part& part : parts()) {

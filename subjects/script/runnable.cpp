@@ -15,7 +15,23 @@ constexpr int64_t kInstrumentSlowdown = 5;
 
 ScriptRunnable::ScriptRunnable(ScriptWorker& worker, std::string script, RunSettings settings)
     : worker_(worker), script_(std::move(script)), settings_(std::move(settings)) {
-  trial_.emplace(*this, settings_.scrutiny);
+  begin_trial();
+}
+
+void ScriptRunnable::begin_trial() {
+  trial_.emplace(*this, settings_.scrutiny, Variation{.focus = settings_.focus});
+}
+
+void ScriptRunnable::focus_on(Focus focus) {
+  settings_.focus = std::move(focus);
+  begin_trial();
+}
+
+std::vector<Submodule> ScriptRunnable::layers(const Route& /*route*/, int calls) {
+  return run_script({.stage = kEager,
+                     .purpose = {.variation = {.focus = {.calls = calls}}},
+                     .instrument = "layers"})
+      ->layers;
 }
 
 std::shared_ptr<const ScriptRun> ScriptRunnable::run_script(ScriptRequest request) {
@@ -23,6 +39,7 @@ std::shared_ptr<const ScriptRun> ScriptRunnable::run_script(ScriptRequest reques
   if (run) return run;
   const bool is_instrumented = request.purpose.side >= Request::Side::Float64;
   request.seed = settings_.seed;
+  request.has_stock_toolchain = settings_.has_stock_toolchain;
   request.seconds = settings_.seconds > 0 ? settings_.seconds : worker_.settings().seconds;
   request.seconds *= is_instrumented ? kInstrumentSlowdown : 1;
   return run = std::make_shared<ScriptRun>(worker_.run(script_, request));
@@ -35,9 +52,9 @@ std::string ScriptRunnable::last_real_stage(const std::string& stage) {
   return !used.empty() && used.back()->name == stage ? kAsWritten : stage;
 }
 
-const ScriptRun& ScriptRunnable::eager(Variation variation) {
-  variation.matches_eager = false;
-  return *run_script({.stage = kEager, .purpose = {Request::Side::Reference, variation}});
+const ScriptRun& ScriptRunnable::eager(const Variation& variation) {
+  return *run_script(
+      {.stage = kEager, .purpose = {Request::Side::Reference, variation.in_eager()}});
 }
 
 const ScriptRun& ScriptRunnable::up_to(const std::string& stage, Variation variation) {
@@ -61,7 +78,7 @@ void ScriptRunnable::forget(const std::string& stage) {
   std::erase_if(runs_, [real = last_real_stage(stage)](const auto& entry) {
     return entry.first.stage == real;
   });
-  trial_.emplace(*this, settings_.scrutiny);
+  begin_trial();
 }
 
 Terms ScriptRunnable::terms(const Route& route) {
@@ -84,7 +101,7 @@ RunPtr ScriptRunnable::run(const Route& route, const Request& request) {
     wanted.stage = last_real_stage(route.name);
     wanted.purpose.variation.answers_as_compiled = false;
   } else {
-    wanted.purpose.variation.matches_eager = false;
+    wanted.purpose.variation = request.variation.in_eager();
   }
   const std::string& label = settings_.only_label;
   if (label.empty() && request.steps != SIZE_MAX)

@@ -1,5 +1,7 @@
 import http.client
 import json
+import sqlite3
+import time
 from contextlib import closing, contextmanager
 
 import pytest
@@ -67,6 +69,8 @@ def test_filters_take_text_as_text(night):
         assert ids("q=%3CIMG") == ids("operator=flip") == ids("kind=exception") == [night.flip]
         assert ids("route=kernel:kernels:flip%3Dflip&campaign=1&triage=untriaged") == [night.flip]
         assert ids("q=%25") == ids("status='%20OR%201--") == ids("version=1") == []
+        assert ids("q=clone+WRONG") == ids("silent=true&operator=clone") == [night.clone]
+        assert ids("silent=false") == [night.flip]
         assert ids("per_page=1&page=2") == everything[1:2]
         assert "script-src 'self'" in request("/").getheader("Content-Security-Policy")
         assert "in use" in night.run("dashboard", "--port", request.port, status=2).stderr
@@ -86,6 +90,44 @@ def test_a_token_guards_every_request(night):
         assert request("/api/findings", {"Authorization": f"Bearer {TOKEN}"}).status == 200
         cookie = request(f"/?token={TOKEN}").getheader("Set-Cookie").partition(";")[0]
         assert request("/app.js", {"Cookie": cookie}).status == 200
+
+
+def test_two_dashboards_do_not_sign_each_other_out(night):
+    with served(night, "--token", TOKEN) as first, served(night, "--token", TOKEN * 2) as second:
+        signed = [first(f"/?token={TOKEN}"), second(f"/?token={TOKEN * 2}")]
+        jar = dict(reply.getheader("Set-Cookie").partition(";")[0].split("=") for reply in signed)
+        cookies = {"Cookie": "; ".join(map("=".join, jar.items()))}
+        assert first("/app.js", cookies).status == second("/app.js", cookies).status == 200
+
+
+def test_an_address_beyond_loopback_is_not_bound_without_a_token(night):
+    error = night.run("dashboard", "--host", "0.0.0.0", "--port", 0, status=2).stderr
+    assert "is not loopback, so it needs --token" in error
+
+
+def test_no_suppressions_means_none_and_coverage_knows_every_family(night):
+    with closing(sqlite3.connect(night.folder / "torchrift.db")) as database, database:
+        database.execute("UPDATE findings SET title = 'Wrong result for StackTransform'")
+    for flags, is_known in [((), True), (("--suppressions", ""), False)]:
+        with served(night, *flags) as request:
+            row = json.loads(request("/api/findings").body)["findings"][0]
+            assert bool(row["suppressed"]) == is_known
+            parts = json.loads(request("/api/coverage").body)["parts"]
+    unused = {part["kind"] for part in parts if not part["by_route"]}
+    assert unused >= {"flow", "pyro", "python", "model"}
+
+
+def test_a_retest_shows_its_progress_while_it_runs(night):
+    with closing(sqlite3.connect(night.folder / "torchrift.db")) as database, database:
+        database.execute("UPDATE findings SET reproducer = 'import time; time.sleep(600)'")
+    with served(night) as request, night.start("retest") as retest:
+        row = {}
+        while not row.get("seconds") or row["kind"] != "retest":
+            assert retest.poll() is None
+            time.sleep(0.2)
+            row = json.loads(request("/api/campaigns").body)["campaigns"][0]
+        retest.kill()
+    assert (row["state"], row["replayed"]) == ("running", 0) and row["to_replay"] >= 2
 
 
 def test_an_export_overwrites_only_an_earlier_one(night):

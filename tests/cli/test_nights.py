@@ -147,9 +147,9 @@ def test_a_report_has_the_values_the_stages_and_the_versions(night):
     draft = night.run("report", night.clone).stdout
     assert f"```python\n{night.run('repro', night.clone).stdout}```" in draft
     for part in (
-        "| Index | Eager |",
+        "| Index | eager |",
         "against float64 is 0 in eager and 1 ",
-        "| aot | agrees |",
+        '(backend="aot_eager")` | agrees |',
         "PyTorch: 2.",
     ):
         assert part in draft

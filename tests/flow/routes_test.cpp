@@ -37,6 +37,17 @@ void expect_caught(const std::string& patch, const std::string& records, const s
   pyro_worker().replace_child();
 }
 
+TEST(FlowLaws, AValueThatSaturatesInsideACompositionIsNoFault) {
+  const Flow flow = flow_of(R"(base is=Normal
+layer is=compose
+  layer is=leaky-relu depth=1 inverted
+  layer is=exp depth=1
+  layer is=shift depth=1
+module use=sample keeps=attribute scenario=call
+)");
+  EXPECT_EQ(verdict_on(flow, route_named("inverse")).reason, "ill-conditioned");
+}
+
 TEST(FlowLaws, EachNoticesItsFault) {
   const std::string exp = "base shape=2,3 events=1 draws=2\nlayer is=exp cached";
   expect_caught("td.ExpTransform._inverse = lambda self, y: y.log1p()", exp, "inverse");

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { getFromCopy } from "./copy";
+import type { Finding } from "./types";
 
 /** An exported copy has no server, and cannot be changed. */
 export const isCopy = document.documentElement.dataset.mode === "copy";
@@ -11,7 +12,7 @@ async function request<Reply>(path: string, init?: RequestInit): Promise<Reply> 
   return reply;
 }
 
-export function post(path: "triage" | "undo", body: object): Promise<unknown> {
+export function post(path: "triage" | "undo", body: object): Promise<{ findings: Finding[] }> {
   const headers = { "Content-Type": "application/json" };
   return request(path, { method: "POST", headers, body: JSON.stringify(body) });
 }

@@ -20,8 +20,13 @@ function load(path: string): Promise<unknown> {
 }
 
 function matches(row: Row, name: string, value: string): boolean {
+  const text = `${row.id} ${row.title} ${row.note ?? ""}`.toLowerCase();
   if (name === "q")
-    return `${row.id} ${row.title} ${row.note ?? ""}`.toLowerCase().includes(value.toLowerCase());
+    return value
+      .toLowerCase()
+      .split(/\s+/)
+      .every((word) => text.includes(word));
+  if (name === "silent") return `${row.silent}` === value;
   if (name === "operator") return row.operators.some((token) => token.split("(")[0] === value);
   if (name === "triage") return (row.triage ?? "untriaged") === value;
   return name === "page" || name === "sort" || [row[name]].flat().includes(value);

@@ -17,6 +17,14 @@ export interface Finding {
   note: string | null;
   url: string | null;
   duplicate_of: string | null;
+  revision: number;
+  module: string | null;
+  module_type: string | null;
+  module_place: string | null;
+  culprit: string | null;
+  culprit_place: string | null;
+  workaround: string | null;
+  suppressed?: { reason: string; url: string } | null;
 }
 
 export interface FindingPage {
@@ -40,6 +48,7 @@ export interface Comparison {
   float64: Tensor | null;
   differing: number[];
   differing_count: number;
+  is_cut: boolean;
   eager_error: string;
   other_error: string;
 }
@@ -61,13 +70,22 @@ export interface Decision {
   is_undone: number;
 }
 
-export interface Sighting {
-  campaign: number;
-  started_at: string;
-  torch_version: string;
+export interface Version {
+  version: string;
   result: string;
-  status: string;
   detail: string;
+  campaign: number | null;
+  tried_at: string | null;
+}
+
+export interface Named {
+  id: string;
+  title: string;
+}
+
+export interface Value {
+  type: string;
+  text: string;
 }
 
 export interface Details extends Finding {
@@ -79,12 +97,14 @@ export interface Details extends Finding {
   eager_traceback: string;
   report: string;
   case: number;
-  suppressed: { reason: string; url: string } | null;
+  duplicates: Named[];
+  versions: Version[];
+  bisection: { first_bad: string | null; last_good: string | null; fixed_in: string | null } | null;
+  values: { path: string; eager: Value | null; other: Value | null } | null;
   stages: { stage: string; result: string }[];
   comparison: Comparison | null;
   graph: GraphNode[] | null;
   cases: { id: number; campaign: number; family: string; state: string; detail: string }[];
-  sightings: Sighting[];
   history: Decision[];
 }
 
@@ -101,6 +121,8 @@ export interface CampaignRow {
   seconds: number | null;
   cases: number | null;
   features: number | null;
+  replayed: number | null;
+  to_replay: number | null;
   findings: number;
 }
 
@@ -115,13 +137,21 @@ export interface Campaign extends CampaignRow {
     outcomes?: Record<string, Record<string, Counts>>;
     invalid?: number;
     pending?: number;
+    interrupted?: boolean;
+    held?: Record<string, Counts>;
+    changed_lines?: number;
+    changed_lines_reached?: number;
+    changed_lines_not_reached?: string[];
   };
   samples: { seconds: number; cases: number; findings: number; features: number }[];
-  seen: { id: string; title: string }[];
+  seen: Named[];
+  passed: Named[];
+  changed: Named[];
 }
 
 export interface Overview {
   database: string;
+  command_line?: string;
   findings: number;
   pending: number;
   latest: Campaign | null;

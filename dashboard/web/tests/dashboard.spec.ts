@@ -1,10 +1,9 @@
 import { mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { pathToFileURL } from "node:url";
 import { expect } from "@playwright/test";
-import { chromium, serve, test, torchrift } from "./site";
-
-test.skip(!chromium && !process.env.TORCHRIFT_NEEDS_BROWSER, "no Chromium on the path");
+import { serve, test, torchrift } from "./site";
 
 const CLONE = "Wrong result for clone";
 const MARKUP = "<img src=x onerror=";
@@ -99,7 +98,9 @@ test("campaigns are compared, and coverage tells what was never run", async ({ p
   await page.goto("/#/campaigns");
   for (const id of [1, 2]) await page.getByLabel(`Select ${id}`).check();
   await page.getByRole("link", { name: "Compare" }).click();
-  await expect(page.getByRole("region", { name: "only in campaign 1" })).toContainText(CLONE);
+  const only = page.getByRole("region", { name: "only in campaign 1" });
+  await expect(only).toContainText(CLONE);
+  await expect(only.locator("figcaption")).toHaveText("Not tried in campaign 2");
   await page.goto("/#/campaigns/2");
   await expect(page.getByRole("region", { name: "Cases" })).toContainText("kernels:flip");
   await page.getByRole("main").getByRole("link", { name: "Coverage" }).click();
@@ -126,8 +127,91 @@ test("no page is wider than a phone", async ({ page, folder }) => {
 });
 
 test("an empty database says what to type", async ({ page, folder }) => {
-  await serve(mkdtempSync(join(folder, "empty")), async (url) => {
+  const visit = async (url) => {
     await page.goto(url);
-    await expect(page.getByText("torchrift fuzz --time 10m")).toBeVisible();
+    await expect(page.getByText("torchrift fuzz --time 10m --db 'my night.db'")).toBeVisible();
+  };
+  await serve(mkdtempSync(join(folder, "empty")), visit, "--db", "my night.db");
+});
+
+test("a stale page overwrites nothing, and a double click stores once", async ({
+  page,
+  folder,
+}) => {
+  const id = idOf(folder, CLONE);
+  await page.goto(`/#/findings/${id}`);
+  await page.getByLabel("Note").fill("mine");
+  torchrift(folder, "triage", id, "confirmed");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("alert")).toContainText("changed meanwhile");
+  await expect(page.getByLabel("Decision")).toHaveValue("confirmed");
+  await page.getByRole("button", { name: "Save" }).dblclick();
+  await expect(page.locator(".history li")).toHaveCount(2);
+  torchrift(folder, "triage", id, "reported");
+  await page.getByRole("button", { name: "Undo" }).click();
+  await expect(page.getByRole("alert")).toContainText("changed meanwhile");
+  expect(torchrift(folder, "show", id)).toMatchObject({
+    triage: "reported",
+    note: "mine",
+    revision: 3,
   });
+
+  await page.goto("/#/findings");
+  await page.getByLabel(`Select ${id}`).check();
+  await page.getByRole("button", { name: "confirmed" }).dblclick({ delay: 200 });
+  await expect(page.getByText("Marked 1.")).toBeVisible();
+  expect(torchrift(folder, "show", id)).toMatchObject({ triage: "confirmed", revision: 4 });
+});
+
+test("ticks and an unsaved note outlive a search and Back, and shift no row", async ({
+  page,
+  folder,
+}) => {
+  const id = idOf(folder, CLONE);
+  await page.goto("/#/findings");
+  const tick = page.getByLabel(`Select ${id}`);
+  const before = await tick.boundingBox();
+  await tick.check();
+  await expect(page.getByText("Mark 1")).toBeInViewport();
+  expect(await tick.boundingBox()).toEqual(before);
+  await page.getByRole("searchbox").fill("img onerror");
+  await expect(page.getByText("1 not on this page")).toBeVisible();
+  await page.locator("a.title").click();
+  await page.getByLabel("Note").fill("half a thought");
+  await page.goBack();
+  await expect(page.getByText("Mark 1")).toBeVisible();
+  await page.goForward();
+  await expect(page.getByLabel("Note")).toHaveValue("half a thought");
+});
+
+test("a killed campaign, a wrong shape, a cut tensor and a Python value say what they are", async ({
+  page,
+  folder,
+}) => {
+  const id = idOf(folder, CLONE);
+  const database = new DatabaseSync(join(folder, "torchrift.db"));
+  const observe = (eager, other) => {
+    const { expression: name, step } = JSON.parse(
+      database.prepare("SELECT evidence FROM findings WHERE id = ?").get(id).evidence,
+    );
+    const side = (facts) =>
+      JSON.stringify({
+        outcome: "returned",
+        snapshots: [{ role: "output", name, step, ...facts }],
+      });
+    database.prepare("UPDATE observations SET eager = ?, other = ?").run(side(eager), side(other));
+    return page.goto("about:blank").then(() => page.goto(`/#/findings/${id}`));
+  };
+  const zeros = (size) => ({ dtype: "int64", shape: [size], integers: "00".repeat(8 * size) });
+  const difference = page.getByRole("region", { name: "What differs" });
+  await observe(zeros(5000), zeros(3));
+  await expect(difference).toContainText("differs in its shape. Only 4,096 elements are shown.");
+  await expect(difference).not.toContainText("that differ: 0");
+  await observe({ type: "str", text: "'a'" }, { type: "bytes", text: "b'a'" });
+  await expect(difference.getByRole("row").last()).toContainText("'a' (str)b'a' (bytes)");
+
+  database.exec("UPDATE campaigns SET ended_at = NULL, updated_at = '2020-01-01T00:00:00.000Z'");
+  await page.goto("/");
+  await expect(page.getByText("killed")).toBeVisible();
+  database.close();
 });

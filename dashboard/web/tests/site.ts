@@ -21,8 +21,8 @@ export function torchrift(cwd: string, ...words: string[]) {
   );
 }
 
-export async function serve(cwd: string, use: (url: string) => Promise<void>) {
-  const server = spawn(binary, ["dashboard", "--port", "0"], { cwd });
+export async function serve(cwd: string, use: (url: string) => Promise<void>, ...flags: string[]) {
+  const server = spawn(binary, ["dashboard", "--port", "0", ...flags], { cwd });
   const [said] = await once(server.stdout, "data");
   try {
     await use(/http\S+/.exec(`${said}`)[0]);

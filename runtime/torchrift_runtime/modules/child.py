@@ -17,7 +17,7 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from .. import frames
+from .. import culprits, frames
 from ..frames import Message
 from . import coverage, tracing
 from .execute import execute
@@ -47,8 +47,10 @@ def run_requests(connection: socket.socket, toolchain: QuickToolchain | None) ->
         while (request := frames.receive(connection)) is not None:
             if toolchain is not None:
                 toolchain.switch(is_on=not request["stock_toolchain"])
-            observation = execute(request["module"])
-            connection.sendall(frames.encode({**observation, "features": coverage.take()}))
+            with culprits.watched(request.get("switched_off")) as suspects:
+                observation = execute(request["module"]) | {"suspects": suspects()}
+            observation |= {"features": coverage.take(), "changed_lines": coverage.take_watched()}
+            connection.sendall(frames.encode(observation))
             gc.collect(0)  # only what this run made: the survivors of earlier ones add up
             coverage.take()
     finally:

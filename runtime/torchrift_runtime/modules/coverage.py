@@ -25,6 +25,9 @@ UNREPEATABLE = re.compile(
 monitoring: Any = getattr(sys, "monitoring", None)
 has_line_coverage = monitoring is not None
 _features: set[int] = set()
+# By file and line, the names of those that report each time that they are reached.
+watched: dict[tuple[str, int], str] = {}
+_watched_reached: set[str] = set()
 
 
 def note(feature: str) -> None:
@@ -34,6 +37,10 @@ def note(feature: str) -> None:
 def _on_line(code: CodeType, line: int) -> Any:
     if code.co_filename == tracing.FILE_NAME:
         tracing.note_line(code, line)
+    if watched and (name := watched.get((code.co_filename, line))):
+        _watched_reached.add(name)
+        note(name)
+        return None
     path = TRACKED.search(code.co_filename)
     if path and code.co_flags & CO_OPTIMIZED and not UNREPEATABLE.search(path[0]):
         note(f"{path[0]}:{line}")
@@ -45,6 +52,12 @@ def start() -> None:
         monitoring.use_tool_id(TOOL_ID, "torchrift")
         monitoring.register_callback(TOOL_ID, monitoring.events.LINE, _on_line)
         monitoring.set_events(TOOL_ID, monitoring.events.LINE)
+
+
+def take_watched() -> list[str]:
+    reached = sorted(_watched_reached)
+    _watched_reached.clear()
+    return reached
 
 
 def take() -> list[int]:

@@ -13,7 +13,7 @@ import torch
 
 from .. import frames, habits, schemas, target
 from ..frames import Message
-from . import coverage
+from . import changes, coverage
 from .child import Child
 from .execute import execute
 from .kernels import quick_toolchain
@@ -30,6 +30,7 @@ def _settle() -> None:
     gc.freeze()
     gc.disable()
     coverage.take()
+    coverage.take_watched()
 
 
 def _answer(request: Message) -> Message:
@@ -39,6 +40,10 @@ def _answer(request: Message) -> Message:
         return {"patterns": habits.patterns()}
     if "schemas_of" in request:
         return {"overloads": schemas.overloads_of(request["schemas_of"])}
+    if "sources" in request:
+        return changes.sources()
+    if "compare_with" in request:
+        return changes.compare(request["compare_with"])
     if "find_module" in request:
         return {"found": target.has(request["find_module"])}
     gc.enable()

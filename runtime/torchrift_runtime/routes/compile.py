@@ -22,6 +22,13 @@ def _stage_of(backend: object) -> str:
     return next(named, "backend")
 
 
+def _lowered(real: Function, subject: Any, options: dict[str, Any], stage: str, to: str) -> Any:
+    if to != stage:
+        options = {key: value for key, value in options.items() if key not in ("mode", "options")}
+        options["backend"] = recorder.stages[to]["backend"]
+    return real(subject, **options)
+
+
 def _compile(real: Function, subject: Any, options: dict[str, Any]) -> Any:
     stage = _stage_of(options.get("backend") or "inductor")
     recorder.stages_used.add(stage)
@@ -33,11 +40,8 @@ def _compile(real: Function, subject: Any, options: dict[str, Any]) -> Any:
         if is_module:
             return wrappers.EagerModule(subject, stage, options)
         compiled = subject
-    elif real_stage != stage:
-        kept = {key: value for key, value in options.items() if key not in ("mode", "options")}
-        compiled = real(subject, **{**kept, "backend": recorder.stages[real_stage]["backend"]})
     else:
-        compiled = real(subject, **options)
+        compiled = _lowered(real, subject, options, stage, real_stage)
     if isinstance(subject, type):
         return compiled
     if is_module:
@@ -90,6 +94,11 @@ def install() -> None:
 
         return lambda subject: _compile(real, subject, {"backend": backend, **options})
 
+    def compile_layer(whole: Thing, layer: Function, *_: Any) -> Any:
+        to = recorder.stage_for_layers(whole.stage)
+        return _lowered(real_compile, layer, whole.options, whole.stage, to) if to else layer
+
+    recorder.layer_makers |= dict.fromkeys(("dynamo", "aot", "inductor", "backend"), compile_layer)
     vars(torch)["compile"] = compile_
     vars(torch._dynamo)["optimize"] = optimize
     wrappers.install()

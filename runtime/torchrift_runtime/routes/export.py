@@ -8,6 +8,7 @@ from typing import Any
 from ..observing.recorder import Function
 from ..scripts import twins
 from ..scripts.declared_sizes import Promise, promise_of
+from ..scripts.watching import recorder
 
 _export_module = twins.module_named("torch.export")
 # By the keys of `twins.known`.
@@ -64,7 +65,14 @@ def _load(real: Function, place: Any, *args: Any, **kwargs: Any) -> Any:
     return _derived(loaded, twin, twins.key_of(place))
 
 
+def _export_layer(_: object, layer: Any, args: Any, kwargs: Any) -> Any:
+    if not recorder.stage_for_layers("export"):
+        return layer
+    return _export_module.export(layer, args, kwargs).module()
+
+
 def install() -> None:
+    recorder.layer_makers["export"] = _export_layer
     for name in ("export", "export_for_training"):
         twins.intercept(_export_module, name, _export)
     twins.intercept(_export_module, "save", _save)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import keyword
 import re
 import sys
@@ -22,6 +23,9 @@ from . import recipes
 
 MOST_OPERATIONS = 2000
 MOST_LITERAL_ELEMENTS = 256
+MOST_STORED_BYTES = 1 << 20
+# check/cut_outs.cpp puts the script's own expression in its place.
+BACKEND = "__torchrift_backend__"
 OPERATORS = {
     **{"add": "+", "sub": "-", "mul": "*", "div": "/", "truediv": "/", "floordiv": "//"},
     **{"mod": "%", "pow": "**", "matmul": "@", "and": "&", "or": "|", "xor": "^"},
@@ -36,8 +40,9 @@ def _tensors_in(value: object) -> list[torch.Tensor]:
 
 
 class CutOut(TorchFunctionMode, Instrument):
-    def __init__(self, step: int) -> None:
+    def __init__(self, step: int, is_of_a_layer: bool) -> None:
         super().__init__()
+        self._is_of_a_layer = is_of_a_layer
         # Whole scripts that may show the same fault, the simplest first.
         self.scripts: list[str] = []
         self.step = step
@@ -50,6 +55,10 @@ class CutOut(TorchFunctionMode, Instrument):
         self._operators: set[str] = set()
         self._is_complete = True
         self._has_grad = torch.is_grad_enabled()
+        self._contexts = ["torch.no_grad()"] * (not self._has_grad)
+        if torch._C._is_any_autocast_enabled():
+            self._contexts.append(f"torch.autocast('cpu', {torch.get_autocast_cpu_dtype()})")
+        self._libraries: set[str] = set()
         self._tensors: list[torch.Tensor] = []
         self._numbers: dict[int, int] = {}
         self._inputs: dict[int, torch.Tensor] = {}
@@ -109,6 +118,10 @@ class CutOut(TorchFunctionMode, Instrument):
     def _learn_names(self) -> None:
         frame: FrameType | None = sys._getframe(1)
         while frame is not None and not origins.is_users_file(frame.f_code.co_filename):
+            file = frame.f_code.co_filename
+            is_ours = origins.library_of(file) or file.startswith(origins.OWN_FOLDER)
+            if "-packages/" in file and not is_ours:
+                self._libraries.add(frame.f_globals["__name__"].partition(".")[0])
             frame = frame.f_back
         for name, value in frame.f_locals.items() if frame else ():
             if id(value) in self._numbers and name.isidentifier():
@@ -177,28 +190,30 @@ class CutOut(TorchFunctionMode, Instrument):
             view = tuple(tensor.shape), tensor.stride(), tensor.storage_offset()
             yield f"\0{number}\0 = base{first}.as_strided{view}"
 
-    def _script(self, thing: Thing, recipe: Callable[[torch.Tensor], str]) -> str:
+    def _script(self, thing: Thing, recipe: Callable[[torch.Tensor], str], squares: bool) -> str:
         is_usable = thing.label.isidentifier() and not keyword.iskeyword(thing.label)
         function = thing.label if is_usable and thing.label.islower() else "forward"
         parameters = ", ".join(f"\0{number}\0" for number in self._inputs)
         results = ", ".join(f"\0{number}\0" for number in sorted(self._unused))
-        options = "".join(f", {k}={self._spell_option(v)}" for k, v in thing.options.items())
+        options = "".join(f", {k}={self._spell_option(k, v)}" for k, v in thing.options.items())
         call = f"torch.compile({function}{options})({parameters})"
         if self._is_differentiated and len(self._unused) > 1:
             call = f"sum(out.sum() for out in {call}).backward()"
         elif self._is_differentiated:
-            call += ".sum().backward()"
+            call += ".square().sum().backward()" if squares else ".sum().backward()"
         lines = [
             f"import torch\ndef {function}({parameters}):",
             *(f"    {line}" for line in [*self._lines, f"return {results}"]),
             *self._input_lines(recipe),
-            call if self._has_grad else f"with torch.no_grad(): {call}",
+            f"with {', '.join(self._contexts)}: {call}" if self._contexts else call,
         ]
         names = self._unique_names(function)
         return REFERENCE.sub(lambda match: names[int(match[1])], "\n".join(lines)) + "\n"
 
     @staticmethod
-    def _spell_option(value: Any) -> str:
+    def _spell_option(name: str, value: Any) -> str:
+        if name == "backend" and callable(value):
+            return BACKEND
         if isinstance(value, dict):
             return "{" + ", ".join(f"{k!r}: {recipes.plain(v)}" for k, v in value.items()) + "}"
         return recipes.plain(value)
@@ -208,8 +223,32 @@ class CutOut(TorchFunctionMode, Instrument):
             is_small = 0 < tensor.numel() <= MOST_LITERAL_ELEMENTS
             return recipes.literal(tensor, tensor.numel()) if is_small else recipes.similar(tensor)
 
+        def stored(tensor: torch.Tensor) -> str:
+            if tensor.numel() <= MOST_LITERAL_ELEMENTS:
+                return recorded(tensor)
+            file = io.BytesIO()
+            torch.save(tensor.detach().clone(), file)
+            gradient = ".requires_grad_()" * tensor.requires_grad
+            return f"torch.load(io.BytesIO(bytes.fromhex({file.getvalue().hex()!r}))){gradient}"
+
+        inputs = self._inputs.values()
+        # From a plain sum, the gradient of a softmax or a norm is zero.
+        ways: list[tuple[Callable[[torch.Tensor], str], bool]]
+        ways = [(recipes.similar, False), *[(recipes.similar, True)] * self._is_differentiated]
+        # Only what check/reduction.cpp takes as a part of a model says that it may hold weights.
+        is_of_a_model = self._is_of_a_layer or bool(self._libraries)
+        has_weights = any(isinstance(self._tensors[n], torch.nn.Parameter) for n in self._inputs)
+        ways += [(recorded, False)] * (is_of_a_model or not has_weights)
+        is_large = is_of_a_model and any(x.numel() > MOST_LITERAL_ELEMENTS for x in inputs)
+        if is_large and sum(x.numel() * x.element_size() for x in inputs) <= MOST_STORED_BYTES:
+            ways.append((stored, self._is_differentiated))
         if self._thing is not None and not self._thing.is_traced and self._is_complete:
-            for recipe in (recipes.similar, recorded):
+            for recipe, squares in ways:
                 with contextlib.suppress(recipes.NoRecipe, RuntimeError):
-                    self.scripts.append(self._script(self._thing, recipe))
-        return {"cut_outs": self.scripts, "operators": sorted(self._operators)}
+                    script = self._script(self._thing, recipe, squares)
+                    self.scripts.append("import io\n" * (recipe is stored) + script)
+        return {
+            "cut_outs": self.scripts,
+            "operators": sorted(self._operators),
+            "libraries": sorted(self._libraries),
+        }

@@ -101,7 +101,8 @@ def alternatives(value: Any) -> list[str]:
     """The simplest first; none for a value that cannot be spelled."""
     try:
         if type(value) in (torch.Tensor, torch.nn.Parameter):
-            if value.numel() in range(1, SMALL_TENSOR + 1):
+            # A parameter's values are the user's weights, which a reproducer does not give away.
+            if value.numel() in range(1, SMALL_TENSOR + 1) and type(value) is torch.Tensor:
                 return [ones(value), similar(value), literal(value, SMALL_TENSOR, 4)]
             return [ones(value), similar(value)]
         if type(value) is float and value != round(value, 2) and math.isfinite(value):

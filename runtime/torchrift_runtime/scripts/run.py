@@ -18,12 +18,18 @@ import torch
 import torch._dynamo
 import torch._inductor.config
 
-from .. import routes
+from .. import culprits, routes
+from ..flows import uses
 from ..frames import Message
-from ..observing import compiler_state, origins
+from ..observing import compiler_state, layers, origins
 from ..observing.recorder import Stop
 from . import cutout, faults, leniency, notes, questions, tests
 from .watching import recorder, watch_training
+
+# The variable in which one of torchrift's own scripts leaves what it has learnt.
+FACTS = "__torchrift_facts__"
+# Slow to import, and leave PyTorch as it is. The server imports what a run has taken of them.
+WARM_LIBRARIES = ("transformers",)
 
 
 class WantsPyro(BaseException):
@@ -51,18 +57,24 @@ def _collect_warnings(found: set[tuple[str, str]]) -> None:
     vars(warnings)["showwarning"] = show
 
 
-def _watch(request: Message, count_call: Callable[[], None]) -> None:
+def _watch(request: Message, count_call: Callable[[], None], listing: layers.Listing) -> None:
     recorder.start(request)
     recorder.stages = request["stages"]
     recorder.on_step = count_call
+    focus = request["focus"]
+    if request["instrument"]["name"] == "layers":
+        recorder.look_into(listing, focus["calls"])
+    elif focus["layers"]:
+        recorder.look_into(layers.Focus(focus["layers"], recorder.observe_layer), focus["calls"])
     routes.install()
     watch_training()
     vars(builtins)["__torchrift_look__"] = recorder.look_around
     if not any(stage["is_real"] for stage in recorder.stages.values()):
         questions.install(says_yes=request["answers_as_compiled"])
+        uses.watch(with_inputs=request["instrument"]["name"] == "laws")
     compiler_state.matching(request["matches_eager"]).__enter__()
     if request["instrument"]["name"] == "cut-out":
-        recorder.instrument = cutout.CutOut(request["last_step"])
+        recorder.instrument = cutout.CutOut(request["last_step"], bool(focus["layers"]))
     elif request["instrument"].get("ulps"):
         # Fills what `torch.empty` returns, so that a result that depends on it stands out.
         torch.use_deterministic_algorithms(True, warn_only=True)
@@ -99,8 +111,9 @@ def execute(request: Message, count_call: Callable[[], None]) -> Message:
         sys.meta_path.insert(0, PyroFinder)
     warned: set[tuple[str, str]] = set()
     _collect_warnings(warned)
+    listing = layers.Listing()
     if request["is_watched"]:
-        _watch(request, count_call)
+        _watch(request, count_call, listing)
     name = request["instrument"]["name"]
     notebook = notes.Notebook(request["source"]) if name == "notes" else None
     tree = notebook.tree if notebook else ast.parse(request["source"])
@@ -109,7 +122,9 @@ def execute(request: Message, count_call: Callable[[], None]) -> Message:
     code = compile(tree, request["path"], "exec", dont_inherit=True)
     _seed(request["seed"])
     random_state = torch.get_rng_state()
-    reply = _run_as_main(code, request)
+    known_modules = set(sys.modules)
+    with culprits.watched(request["switched_off"]) as suspects:
+        reply = _run_as_main(code, request)
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(Exception):
             stream.flush()
@@ -118,11 +133,20 @@ def execute(request: Message, count_call: Callable[[], None]) -> Message:
     lists_tests = name == "tests" and reply.get("ending", {}).get("outcome") == "returned"
     reply.setdefault("ending", {}).update(
         compiled_graphs=compiler_state.compiled_graphs(),
+        suspects=suspects(),
         draws_random=not torch.equal(random_state, torch.get_rng_state()),
         not_compared=recorder.finish() if request["is_watched"] else [],
     )
     return reply | {
         "steps": recorder.steps,
+        "layers": list(listing.layers.values()),
+        "uses_flows": uses.are_any(),
+        "facts": uses.claims() if name == "laws" else vars(sys.modules["__main__"]).get(FACTS),
+        "imports": [
+            module
+            for module in sys.modules
+            if module.partition(".")[0] in WARM_LIBRARIES and module not in known_modules
+        ],
         "stages": sorted(recorder.stages_used),
         "failed_lines": sorted(leniency.failed_lines),
         "warnings": sorted(f"{category}: {message}" for category, message in warned),

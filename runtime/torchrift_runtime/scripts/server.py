@@ -24,6 +24,7 @@ class Server:
         self._workplace = Workplace(settings)
         self._warm_backends: set[str] = set()
         self._tried_pyro = False
+        self._toolchain: Any = None
 
     def answer(self, request: Message) -> Message:
         action = request["action"]
@@ -39,20 +40,24 @@ class Server:
 
     def _run(self, request: Message) -> Message:
         from .. import routes, target
+        from ..modules import coverage
         from . import run
 
         routes.load()
         target.compile_in_one_thread()
+        if self._settings["is_for_campaign"]:
+            self._serve_a_campaign(request)
         self._warm_up("")
         self._warm_up(request["warm_backend"])
         gc.freeze()
+        coverage.take()
         os.ftruncate(1, 0)  # the log holds one run's output
         path = self._workplace.prepare(request["source"])
         request = {**self._settings, **request, "path": path, "may_ask_pyro": not self._tried_pyro}
 
         def work(count_call: Callable[[], None]) -> Message:
             self._connection.close()
-            return run.execute(request, count_call)
+            return run.execute(request, count_call) | {"features": coverage.take()}
 
         def report(calls: int) -> None:
             self._connection.sendall(frames.encode({"calls": calls}))
@@ -60,6 +65,10 @@ class Server:
         with contextlib.suppress(FileNotFoundError):  # of a run that started over
             os.unlink(request["spool"])
         reply = run_confined(work, request["seconds"], request["memory_bytes"], report)
+        for module in reply.pop("imports", ()):
+            if str(module).partition(".")[0] in run.WARM_LIBRARIES:
+                with contextlib.suppress(Exception):
+                    importlib.import_module(module)
         if not reply.get("wants_pyro"):
             return reply
         # Not sooner: Pyro patches PyTorch, which a script that does not import it must not see.
@@ -67,6 +76,16 @@ class Server:
         with contextlib.suppress(Exception):  # the script's own import will tell
             importlib.import_module("..routes.pyro", __package__)
         return self._run(request)
+
+    def _serve_a_campaign(self, request: Message) -> None:
+        from ..modules import coverage, kernels, shortcuts
+
+        if not self._warm_backends:
+            self._toolchain = kernels.quick_toolchain(self._settings["quick_compiler"])
+            shortcuts.take_shortcuts()
+            coverage.start()
+        if self._toolchain is not None:
+            self._toolchain.switch(is_on=not request["stock_toolchain"])
 
     def _warm_up(self, backend: str) -> None:
         """Pays once for the compiler's lazy imports, and with a backend for its tables."""

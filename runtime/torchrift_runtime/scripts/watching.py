@@ -14,8 +14,8 @@ import torch
 import torch._dynamo
 
 from ..frames import Message
-from ..observing import origins, values
-from ..observing.recorder import Function, Recorder, Step, Thing
+from ..observing import layers, origins, values
+from ..observing.recorder import Function, Recorder, Step, Stop, Thing
 from ..observing.values import Walk
 
 is_compiling: Callable[[], bool] = (
@@ -37,13 +37,26 @@ class ScriptRecorder(Recorder):
         self._leaves: dict[int, tuple[str, torch.Tensor]] = {}
         # The head of the last call whose results need a gradient.
         self._differentiable: Message | None = None
+        # By stage: `make(thing, layer, args, kwargs)` treats a layer as the thing was treated.
+        self.layer_makers: dict[str, Function] = {}
+        self._view: layers.Listing | layers.Focus | None = None
+        self._calls_left = 0
+        self._viewed: Thing | None = None
+        self._made: dict[tuple[object, ...], Function] = {}
+
+    def look_into(self, view: layers.Listing | layers.Focus, calls: int) -> None:
+        """What the script compiles stays eager, and only the view's layers make steps."""
+        self._view, self._calls_left = view, calls
 
     def enables(self, stage: str) -> bool:
-        return bool(self.stages[stage]["is_real"])
+        return bool(self.stages[stage]["is_real"]) and self._view is None
 
     def real_stage(self, stage: str) -> str:
         """The one that stands in for it in this run; empty for eager."""
-        while stage and not self.enables(stage):
+        return "" if self._view is not None else self.stage_for_layers(stage)
+
+    def stage_for_layers(self, stage: str) -> str:
+        while stage and not self.stages[stage]["is_real"]:
             stage = self.stages[stage]["lowers_to"]
         return stage
 
@@ -57,6 +70,34 @@ class ScriptRecorder(Recorder):
             self.is_busy = False
 
     def observe(self, thing: Thing, function: Function, args: Any, kwargs: Any) -> Any:
+        if self._view is None:
+            return self._observe(thing, function, args, kwargs)
+        if self._viewed is not None or thing.stage not in self.layer_makers:
+            return function(*args, **kwargs)
+        if self._calls_left == 0:
+            raise Stop
+        self._calls_left -= 1
+        self._viewed = thing
+        try:
+            family = layers.Family(thing.subject, thing.roots(args, kwargs)[:-1])
+            return self._view.run(family, function, args, kwargs)
+        finally:
+            self._viewed = None
+
+    def observe_layer(self, layer: Function, args: Any, kwargs: Any) -> Any:
+        whole = self._viewed
+        assert whole is not None
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            key = id(layer), whole.is_traced and len(self.steps)  # a trace fits only its example
+            if key not in self._made:
+                self._made[key] = self.layer_makers[whole.stage](whole, layer, args, kwargs)
+            return self._made[key](*args, **kwargs)
+
+        thing = Thing(whole.stage, layer, layer, whole.options)
+        return self._observe(thing, call, args, kwargs)
+
+    def _observe(self, thing: Thing, function: Function, args: Any, kwargs: Any) -> Any:
         if self.is_full():
             return function(*args, **kwargs)
         result, step = self.call(thing, function, args, kwargs)

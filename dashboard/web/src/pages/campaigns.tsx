@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { useApi } from "../api";
 import { count, duration, moment, sum } from "../format";
 import { Progress } from "../parts/charts";
-import { Pending, Section, Status, Table } from "../parts/common";
+import { Pending, Section, State, Table } from "../parts/common";
 import type { Campaign, CampaignRow } from "../types";
 
 export function CampaignsPage(): JSX.Element {
@@ -19,10 +19,7 @@ export function CampaignsPage(): JSX.Element {
       <h1>Campaigns</h1>
       <p>
         {ticked.length === 2 ? (
-          <a
-            class="button primary"
-            href={`#/compare?a=${Math.min(...ticked)}&b=${Math.max(...ticked)}`}
-          >
+          <a class="button primary" href={`#/compare?a=${ticked[0]}&b=${ticked[1]}`}>
             Compare
           </a>
         ) : (
@@ -43,7 +40,7 @@ export function CampaignsPage(): JSX.Element {
             <a href={`#/campaigns/${row.id}`}>
               {row.kind} {row.id}
             </a>{" "}
-            {row.state !== "ended" && <Status status={row.state} />}
+            <State campaign={row} />
           </span>,
           moment(row.started_at),
           row.torch_version,
@@ -83,10 +80,11 @@ export function CampaignPage({ id }: { id: string }): JSX.Element {
   const resource = useApi<Campaign>(`campaigns/${id}`, 5);
   const campaign = resource.data;
   if (!campaign) return <Pending of={resource} />;
+  const held = Object.entries(campaign.summary.held ?? {});
   return (
     <>
       <h1>
-        Campaign {campaign.id} <Status status={campaign.state} />
+        Campaign {campaign.id} <State campaign={campaign} />
       </h1>
       <p>
         <code>{campaign.kind}</code>, {moment(campaign.started_at)}, {duration(campaign.seconds)}.
@@ -94,6 +92,29 @@ export function CampaignPage({ id }: { id: string }): JSX.Element {
         <a href={`#/findings?campaign=${campaign.id}`}>Findings: {count(campaign.findings)}</a>.{" "}
         {campaign.kind === "fuzz" && <a href={`#/coverage?campaign=${campaign.id}`}>Coverage</a>}
       </p>
+      {campaign.state === "silent" && (
+        <p class="notice">It stopped without ending, so these figures are of its last save.</p>
+      )}
+      {campaign.summary.changed_lines !== undefined && (
+        <Section title="Changed lines">
+          <p>
+            Reached {campaign.summary.changed_lines_reached} of {campaign.summary.changed_lines}.
+          </p>
+          {campaign.summary.changed_lines_not_reached?.map((place) => (
+            <div key={place}>
+              Not reached: <code>{place}</code>
+            </div>
+          ))}
+        </Section>
+      )}
+      {held.length > 0 && (
+        <Section title="Tried, and held">
+          <Table
+            head={["What", "Values"]}
+            rows={held.map(([topic, counts]) => [topic, Object.keys(counts).join(", ")])}
+          />
+        </Section>
+      )}
       <Progress {...campaign} />
       {campaign.summary.outcomes && (
         <Section title="Cases">

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useApi } from "../api";
-import { Pending, Section, Table } from "../parts/common";
-import type { Campaign, Counts } from "../types";
+import { FindingLinks, Pending, Section, Table } from "../parts/common";
+import type { Campaign, Counts, Named } from "../types";
 import { factsOf } from "./campaigns";
 
 function figuresOf({ cases, seconds, features, findings, summary }: Campaign): Counts {
@@ -18,19 +18,29 @@ function figuresOf({ cases, seconds, features, findings, summary }: Campaign): C
   };
 }
 
+/** What the other campaign says of the findings that only this one has seen. */
 function OnlyIn({ campaign, other }: { campaign: Campaign; other: Campaign }): JSX.Element {
-  const shared = new Set(other.seen.map((finding) => finding.id));
-  const own = campaign.seen.filter((finding) => !shared.has(finding.id));
+  const among = (findings: Named[]) => (one: Named) => findings.some(({ id }) => id === one.id);
+  const own = campaign.seen.filter((finding) => !among(other.seen)(finding));
+  const groups = {
+    [`They pass in campaign ${other.id}`]: own.filter(among(other.passed)),
+    [`They fail otherwise in campaign ${other.id}`]: own.filter(among(other.changed)),
+    [`Not tried in campaign ${other.id}`]: own.filter(
+      (finding) => !among([...other.passed, ...other.changed])(finding),
+    ),
+  };
   return (
     <Section title={`Seen only in campaign ${campaign.id}`}>
       {own.length === 0 && <p class="muted">No finding.</p>}
-      <ul>
-        {own.map((finding) => (
-          <li key={finding.id}>
-            <a href={`#/findings/${finding.id}`}>{finding.title}</a>
-          </li>
-        ))}
-      </ul>
+      {Object.entries(groups).map(
+        ([title, findings]) =>
+          findings.length > 0 && (
+            <figure key={title}>
+              <figcaption>{title}</figcaption>
+              <FindingLinks findings={findings} />
+            </figure>
+          ),
+      )}
     </Section>
   );
 }
@@ -38,8 +48,9 @@ function OnlyIn({ campaign, other }: { campaign: Campaign; other: Campaign }): J
 export function ComparePage({ query }: { query: URLSearchParams }): JSX.Element {
   const first = useApi<Campaign>(`campaigns/${Number(query.get("a"))}`);
   const second = useApi<Campaign>(`campaigns/${Number(query.get("b"))}`);
-  const [a, b] = [first.data, second.data];
-  if (!a || !b) return <Pending of={a ? second : first} />;
+  if (!first.data || !second.data) return <Pending of={first.data ? second : first} />;
+  const isInOrder = first.data.started_at <= second.data.started_at;
+  const [a, b] = isInOrder ? [first.data, second.data] : [second.data, first.data];
   const [before, after] = [figuresOf(a), figuresOf(b)];
   const [oldFacts, newFacts] = [factsOf(a), factsOf(b)];
   const names = [`Campaign ${a.id}`, `Campaign ${b.id}`];

@@ -1,20 +1,22 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { isCopy, useApi } from "../api";
-import { count, day } from "../format";
+import { count, day, moment } from "../format";
 import { Python, Traceback } from "../parts/code";
-import { CopyButton, Pending, Section, Status, Table, WebLink } from "../parts/common";
+import {
+  CopyButton,
+  FindingLinks,
+  Pending,
+  Section,
+  Status,
+  Table,
+  WebLink,
+} from "../parts/common";
 import { Graph } from "../parts/graph";
 import { Tensors } from "../parts/tensors";
-import { Triage, useSender } from "../parts/triage";
+import { once, revisionsOf, Triage, useSender } from "../parts/triage";
 import { useKeys } from "../route";
-import type { Details, Sighting } from "../types";
-
-const RESULTS: Record<string, string> = {
-  same: "affected",
-  different: "fails otherwise",
-  gone: "passes",
-};
+import type { Details } from "../types";
 
 function Stages({ stages }: Details): JSX.Element {
   return (
@@ -34,6 +36,19 @@ function Difference({ finding }: { finding: Details }): JSX.Element {
     <Section title="What differs">
       <p>{finding.detail}</p>
       {finding.comparison && <Tensors comparison={finding.comparison} stage={finding.stage} />}
+      {finding.values && (
+        <Table
+          head={["Path", "eager", finding.stage]}
+          rows={[
+            [
+              <code key="path">{finding.values.path}</code>,
+              ...[finding.values.eager, finding.values.other].map((value) =>
+                value ? `${value.text} (${value.type})` : "missing",
+              ),
+            ],
+          ]}
+        />
+      )}
       {Object.entries({ eager: finding.eager_traceback, [finding.stage]: finding.traceback }).map(
         ([side, text]) =>
           text && (
@@ -49,21 +64,47 @@ function Difference({ finding }: { finding: Details }): JSX.Element {
   );
 }
 
-function Versions({ sightings }: Details): JSX.Element {
-  const latest = new Map<string, Sighting>();
-  for (const sighting of sightings) {
-    if (!latest.has(sighting.torch_version)) latest.set(sighting.torch_version, sighting);
-  }
+function Blame({ finding }: { finding: Details }): JSX.Element | null {
+  if (!finding.module && !finding.culprit) return null;
+  return (
+    <Section title="Where it goes wrong">
+      {finding.module && (
+        <p>
+          The layer <code>{finding.module}</code> ({finding.module_type}), called at{" "}
+          <code>{finding.module_place}</code>
+        </p>
+      )}
+      {finding.culprit && (
+        <p>
+          It passes with <b>{finding.culprit}</b> switched off. <code>{finding.culprit_place}</code>
+        </p>
+      )}
+      {finding.workaround && <Python source={finding.workaround.replaceAll("; ", "\n")} />}
+    </Section>
+  );
+}
+
+function Versions({ versions, bisection }: Details): JSX.Element {
   return (
     <Section title="Versions">
+      {bisection?.first_bad && (
+        <p>
+          {bisection.last_good ? "Came with" : "Already in"} {bisection.first_bad}.{" "}
+          {bisection.fixed_in && `Fixed in ${bisection.fixed_in}.`}
+        </p>
+      )}
       <Table
-        head={["PyTorch", "Result", "Tried"]}
-        rows={[...latest.values()].map((sighting) => [
-          sighting.torch_version,
-          `${RESULTS[sighting.result]} ${sighting.detail}`,
-          <a key={sighting.campaign} href={`#/campaigns/${sighting.campaign}`}>
-            {day(sighting.started_at)}
-          </a>,
+        head={["PyTorch", "Result", "Tried (UTC)"]}
+        rows={versions.map(({ version, result, detail, campaign, tried_at }) => [
+          version,
+          `${result} ${detail}`,
+          tried_at ? (
+            <a key={campaign} href={`#/campaigns/${campaign}`}>
+              {day(tried_at)}
+            </a>
+          ) : (
+            "by bisect"
+          ),
         ])}
       />
     </Section>
@@ -88,7 +129,7 @@ function Case(props: { item: Details["cases"][number]; onSplit: () => void }): J
       </summary>
       {isOpen && <CaseProgram id={item.id} />}
       {!isCopy && item.family !== "script" && (
-        <button type="button" onClick={props.onSplit}>
+        <button type="button" onClick={once(props.onSplit)}>
           Split off: it has another cause
         </button>
       )}
@@ -118,7 +159,7 @@ export function FindingPage({ id }: { id: string }): JSX.Element {
       <p class="facts">
         <Status status={finding.status} /> {finding.triage && <Status status={finding.triage} />}{" "}
         <code>{finding.id}</code> · {finding.kind} · family {finding.family} · cases:{" "}
-        {count(finding.count)} · first seen {day(finding.first_seen)} in {finding.first_version}
+        {count(finding.count)} · first seen {moment(finding.first_seen)} in {finding.first_version}
       </p>
       {finding.suppressed && (
         <p class="notice">
@@ -132,6 +173,7 @@ export function FindingPage({ id }: { id: string }): JSX.Element {
             <Python source={finding.reproducer} />
           </Section>
           <Difference finding={finding} />
+          <Blame finding={finding} />
           {finding.graph && (
             <Section title="Graph">
               <Graph nodes={finding.graph} />
@@ -157,7 +199,7 @@ export function FindingPage({ id }: { id: string }): JSX.Element {
                 <Case
                   key={item.id}
                   item={item}
-                  onSplit={() => sender.send("triage", { ids: [finding.id], split: item.id })}
+                  onSplit={() => sender.send("triage", revisionsOf([finding]), { split: item.id })}
                 />
               ))}
             </Section>
@@ -169,6 +211,11 @@ export function FindingPage({ id }: { id: string }): JSX.Element {
         <aside>
           <Triage finding={finding} sender={sender} />
           <Versions {...finding} />
+          {finding.duplicates.length > 0 && (
+            <Section title="Duplicates">
+              <FindingLinks findings={finding.duplicates} />
+            </Section>
+          )}
         </aside>
       </div>
     </>

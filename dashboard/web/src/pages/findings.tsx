@@ -2,8 +2,9 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { isCopy, useApi } from "../api";
 import { count, day } from "../format";
+import { useKept } from "../kept";
 import { Choice, Pending, Status } from "../parts/common";
-import { DECISIONS, useSender } from "../parts/triage";
+import { DECISIONS, once, type Revisions, revisionsOf, useSender } from "../parts/triage";
 import { useKeys, withQuery } from "../route";
 import type { Finding, FindingPage } from "../types";
 
@@ -25,7 +26,7 @@ const COLUMNS = {
   stage: "Stage",
   family: "Family",
   count: "Cases",
-  last_seen: "Last seen",
+  last_seen: "Last seen (UTC)",
 };
 
 function Filters({ query }: { query: URLSearchParams }): JSX.Element {
@@ -36,7 +37,7 @@ function Filters({ query }: { query: URLSearchParams }): JSX.Element {
         id="search"
         type="search"
         aria-label="Search"
-        placeholder="Search titles, ids and notes"
+        placeholder="Words of titles, ids and notes"
         defaultValue={query.get("q") ?? ""}
         ref={(field) => {
           if (field && field !== document.activeElement) field.value = query.get("q") ?? "";
@@ -44,6 +45,13 @@ function Filters({ query }: { query: URLSearchParams }): JSX.Element {
         onInput={(event) => location.replace(withQuery({ q: event.currentTarget.value, page: "" }))}
         onKeyDown={(event) => event.key === "Enter" && moveFocus(1)}
       />
+      <a
+        class={query.get("silent") ? "button chosen" : "button"}
+        href={withQuery({ silent: query.get("silent") ? "" : "true", page: "" })}
+        title="Wrong results that raise no error"
+      >
+        silent
+      </a>
       {FILTERS.map((name) => (
         <Choice
           key={name}
@@ -94,7 +102,18 @@ function Cells({ finding }: { finding: Finding }): JSX.Element {
         <a class="title" href={`#/findings/${finding.id}`}>
           {finding.title}
         </a>{" "}
-        {finding.triage && <Status status={finding.triage} />}
+        {finding.triage && <Status status={finding.triage} />}{" "}
+        {finding.suppressed && <Status status="known upstream" />}
+        <div class="muted">
+          <code>{finding.id}</code>
+          {[finding.module, finding.culprit].map((part) => part && ` · ${part}`)}
+          {finding.duplicate_of && (
+            <>
+              {" · duplicate of "}
+              <a href={`#/findings/${finding.duplicate_of}`}>{finding.duplicate_of}</a>
+            </>
+          )}
+        </div>
       </td>
       <td class="kind">{finding.kind}</td>
       <td class="stage">{finding.stage}</td>
@@ -124,8 +143,8 @@ function Pager({ page, per_page, total }: FindingPage): JSX.Element {
 
 export function FindingsPage({ query }: { query: URLSearchParams }): JSX.Element {
   const list = useApi<FindingPage>(`findings?${query}`);
-  const [ticked, setTicked] = useState<string[]>([]);
-  const [undoable, setUndoable] = useState<string[]>([]);
+  const [ticked, setTicked] = useKept<Revisions>("ticked");
+  const [undoable, setUndoable] = useState<Revisions | null>(null);
   const { send, alert } = useSender(list.reload);
   useKeys({
     "/": () => document.getElementById("search")?.focus(),
@@ -134,24 +153,29 @@ export function FindingsPage({ query }: { query: URLSearchParams }): JSX.Element
     x: () => document.activeElement?.closest("tr")?.querySelector("input")?.click(),
   });
   const findings = list.data?.findings ?? [];
-  const shown = findings.map((finding) => finding.id);
-  // What a filter has hidden is not triaged unseen.
-  const ids = ticked.filter((id) => shown.includes(id));
+  const shown = revisionsOf(findings);
+  const ids = Object.keys(ticked ?? {});
+  const elsewhere = ids.filter((id) => !(id in shown)).length;
   const decide = async (decision: string): Promise<void> => {
-    if (!(await send("triage", { ids, decision }))) return;
-    setUndoable(ids);
-    setTicked([]);
+    // A row that is in view counts as it is shown now.
+    const seen = Object.fromEntries(ids.map((id) => [id, shown[id] ?? ticked?.[id] ?? 0]));
+    const stored = await send("triage", seen, { decision });
+    if (!stored) return;
+    setUndoable(stored);
+    setTicked(null);
   };
-  const tick = (label: string, own: string[]): JSX.Element => {
-    const isTicked = own.length > 0 && own.every((id) => ids.includes(id));
-    const others = ids.filter((id) => !own.includes(id));
+  const tick = (label: string, own: Finding[]): JSX.Element => {
+    const isTicked = own.length > 0 && own.every(({ id }) => ids.includes(id));
+    const others = Object.entries(ticked ?? {}).filter(([id]) => !own.some((f) => f.id === id));
     return (
       <input
         type="checkbox"
         aria-label={label}
         hidden={isCopy}
         checked={isTicked}
-        onChange={() => setTicked(isTicked ? others : [...others, ...own])}
+        onChange={() =>
+          setTicked({ ...Object.fromEntries(others), ...(isTicked ? {} : revisionsOf(own)) })
+        }
       />
     );
   };
@@ -161,33 +185,41 @@ export function FindingsPage({ query }: { query: URLSearchParams }): JSX.Element
         Findings <span class="muted">{count(list.data?.total)}</span>
       </h1>
       <Filters query={query} />
-      {ids.length > 0 && (
-        <p class="controls notice">
-          Mark {ids.length} as
-          {DECISIONS.map((decision) => (
-            <button key={decision} type="button" onClick={() => decide(decision)}>
-              {decision}
-            </button>
-          ))}
-        </p>
+      {(ids.length > 0 || undoable || alert) && (
+        <div class="controls notice bulk" role="status">
+          {ids.length > 0 && (
+            <>
+              Mark {ids.length}
+              {elsewhere > 0 && ` (${elsewhere} not on this page)`} as
+              {DECISIONS.map((decision) => (
+                <button key={decision} type="button" onClick={once(() => decide(decision))}>
+                  {decision}
+                </button>
+              ))}
+              <button type="button" onClick={() => setTicked(null)}>
+                Untick all
+              </button>
+            </>
+          )}
+          {ids.length === 0 && undoable && (
+            <>
+              Marked {Object.keys(undoable).length}.
+              <button
+                type="button"
+                onClick={once(() => send("undo", undoable).then(() => setUndoable(null)))}
+              >
+                Undo
+              </button>
+            </>
+          )}
+          {alert}
+        </div>
       )}
-      {ids.length === 0 && undoable.length > 0 && (
-        <p class="controls notice" role="status">
-          Marked {undoable.length}.
-          <button
-            type="button"
-            onClick={() => send("undo", { ids: undoable }).then(() => setUndoable([]))}
-          >
-            Undo
-          </button>
-        </p>
-      )}
-      {alert}
       {!list.data && <Pending of={list} />}
       <table class="findings">
         <thead>
           <tr>
-            <th>{tick("Select all", shown)}</th>
+            <th>{tick("Select all", findings)}</th>
             {Object.entries(COLUMNS).map(([name, label]) => (
               <Heading key={name} name={name} label={label} sort={query.get("sort") ?? "kind"} />
             ))}
@@ -196,7 +228,7 @@ export function FindingsPage({ query }: { query: URLSearchParams }): JSX.Element
         <tbody>
           {findings.map((finding) => (
             <tr key={finding.id}>
-              <td>{tick(`Select ${finding.id}`, [finding.id])}</td>
+              <td>{tick(`Select ${finding.id}`, [finding])}</td>
               <Cells finding={finding} />
             </tr>
           ))}

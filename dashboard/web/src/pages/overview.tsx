@@ -2,22 +2,25 @@ import type { JSX } from "preact";
 import { useApi } from "../api";
 import { count, duration, moment } from "../format";
 import { Progress, Trend } from "../parts/charts";
-import { Pending, Section, Status, Table } from "../parts/common";
+import { CopyButton, Pending, Section, State, Table } from "../parts/common";
 import type { CampaignRow, Overview } from "../types";
 
 const REFRESH_SECONDS = 3;
 const MOST_SHOWN = 12;
 const NEWS = ["regressed", "new", "changed", "fixed"];
 
-function Empty({ database }: { database: string }): JSX.Element {
-  const flag = database === "torchrift.db" ? "" : " --db FILE";
+function Empty({ database, command_line = "torchrift {}" }: Overview): JSX.Element {
+  const command = (words: string): string => command_line.replace("{}", words);
   return (
     <>
       <h1>Nothing in {database} yet</h1>
-      <p>Start a campaign. This page follows it as it runs.</p>
-      <pre>torchrift fuzz --time 10m{flag}</pre>
-      <p>Or ask whether a script shows a bug.</p>
-      <pre>torchrift check report.py{flag}</pre>
+      <Section title="Start a campaign" actions={<CopyButton text={command("fuzz --time 10m")} />}>
+        <pre>{command("fuzz --time 10m")}</pre>
+        <p>This page follows it as it runs.</p>
+      </Section>
+      <Section title="Or ask whether a script shows a bug">
+        <pre>{command("check report.py")}</pre>
+      </Section>
     </>
   );
 }
@@ -47,20 +50,29 @@ export function OverviewPage(): JSX.Element {
   const overview = useApi<Overview>("overview", REFRESH_SECONDS);
   const all = useApi<{ campaigns: CampaignRow[] }>("campaigns", 10 * REFRESH_SECONDS).data;
   if (!overview.data) return <Pending of={overview} />;
-  const { latest, news, findings, pending, database } = overview.data;
-  if (!latest && findings === 0) return <Empty database={database} />;
+  const { latest, news, findings, pending } = overview.data;
+  if (!latest && findings === 0) return <Empty {...overview.data} />;
   const campaigns = all?.campaigns.filter((row) => row.kind === "fuzz").reverse() ?? [];
   return (
     <>
       <h1>Since the previous campaign</h1>
       {latest && (
         <p>
-          {latest.state === "running" && <Status status="running" />}{" "}
-          <a href={`#/campaigns/${latest.id}`}>Campaign {latest.id}</a>, {moment(latest.started_at)}
-          , on PyTorch {latest.torch_version}: {count(latest.cases ?? 0)} programs in{" "}
-          {duration(latest.seconds ?? 0)}. Cases not yet reduced: {count(pending)}.
+          <State campaign={latest} /> <a href={`#/campaigns/${latest.id}`}>Campaign {latest.id}</a>,{" "}
+          {moment(latest.started_at)}, on PyTorch {latest.torch_version}: {count(latest.cases ?? 0)}{" "}
+          programs in {duration(latest.seconds ?? 0)}. Cases not yet reduced: {count(pending)}.
         </p>
       )}
+      {all?.campaigns
+        .filter((row) => row.kind !== "fuzz" && row.state === "running")
+        .map((row) => (
+          <p key={row.id}>
+            <State campaign={row} />{" "}
+            <a href={`#/campaigns/${row.id}`}>
+              {row.kind} {row.id}
+            </a>
+          </p>
+        ))}
       <div class="tiles">
         {NEWS.map((status) => (
           <a

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Resource } from "../api";
+import type { CampaignRow, Named } from "../types";
 
 export function Pending({ of }: { of: Resource<unknown> }): JSX.Element {
   return of.error ? <p role="alert">{of.error}</p> : <p class="muted">Loading…</p>;
@@ -25,6 +26,30 @@ export function WebLink({ url }: { url: string }): JSX.Element {
   );
 }
 
+export function FindingLinks({ findings }: { findings: Named[] }): JSX.Element {
+  return (
+    <ul>
+      {findings.map(({ id, title }) => (
+        <li key={id}>
+          <a href={`#/findings/${id}`}>{title}</a>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** Nothing for one that has ended as planned. */
+export function State({ campaign }: { campaign: CampaignRow }): JSX.Element | null {
+  const { state, replayed, to_replay } = campaign;
+  if (state === "ended") return null;
+  return (
+    <>
+      <Status status={state === "silent" ? "killed" : state} />
+      {to_replay !== null && ` ${replayed} of ${to_replay} reproducers`}
+    </>
+  );
+}
+
 export function Section(props: {
   title: string;
   actions?: ComponentChildren;
@@ -41,15 +66,12 @@ export function Section(props: {
   );
 }
 
-export function Table(props: {
-  head: ComponentChildren[];
-  rows: ComponentChildren[][];
-}): JSX.Element {
+export function Table(props: { head: string[]; rows: ComponentChildren[][] }): JSX.Element {
   const align = (column: number): string =>
     typeof props.rows[0]?.[column] === "number" ? "number" : "";
   return (
     <div class="scroll">
-      <table>
+      <table class={props.head.length > 3 ? "stacks" : ""}>
         <thead>
           <tr>
             {props.head.map((cell, column) => (
@@ -63,7 +85,7 @@ export function Table(props: {
           {props.rows.map((row, index) => (
             <tr key={index}>
               {row.map((cell, column) => (
-                <td key={column} class={align(column)}>
+                <td key={column} class={align(column)} data-label={props.head[column]}>
                   {typeof cell === "number" ? cell.toLocaleString("en") : cell}
                 </td>
               ))}

@@ -78,6 +78,10 @@ export function Tensors({
 }): JSX.Element {
   const { eager, other, float64, differing } = comparison;
   const marked = new Set(differing);
+  const properties = (["shape", "dtype", "requires_grad"] as const).filter(
+    (name) => `${eager[name]}` !== `${other[name]}`,
+  );
+  const hasCount = comparison.differing_count > 0;
   return (
     <>
       <div class="pair">
@@ -96,9 +100,22 @@ export function Tensors({
         </>
       )}
       <p>
-        Elements of <code>{comparison.expression}</code> that differ: {comparison.differing_count}.
-        {float64 &&
-          ` Greatest error against float64: ${comparison.eager_error} in eager, ${comparison.other_error} in ${stage}.`}
+        {properties.length > 0 && (
+          <>
+            <code>{comparison.expression}</code> differs in its {properties.join(" and ")}.{" "}
+          </>
+        )}
+        {hasCount && (
+          <>
+            Elements of <code>{comparison.expression}</code> that differ:{" "}
+            {comparison.differing_count}.{" "}
+          </>
+        )}
+        {comparison.is_cut &&
+          `Only ${eager.values.length.toLocaleString("en")} elements are shown. `}
+        {hasCount &&
+          float64 &&
+          `Greatest error against float64: ${comparison.eager_error} in eager, ${comparison.other_error} in ${stage}.`}
       </p>
     </>
   );

@@ -1,0 +1,1 @@
+"""The laws of normalizing flows, observed on a user's own."""
