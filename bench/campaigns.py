@@ -25,6 +25,7 @@ from typing import Any
 
 GRAPH_CACHES = ("TORCHINDUCTOR_FX_GRAPH_CACHE", "TORCHINDUCTOR_AUTOGRAD_CACHE")
 COUNTS = ("by_route", "operators_by_route")
+COMPILER_STAGES = ("aot", "inductor", "triton")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
 
 
@@ -92,13 +93,16 @@ class Bench:
         for finding, path in scripts.items():
             shown = self.ask("show", finding)
             print(f"# {finding} after {seconds[finding]} s [{shown['stage']}] {shown['title']}")
-            print(f"# {shown['detail']}")
+            print(f"# {shown['detail']}; culprit: {shown['culprit']}")
             print(path.read_text())
         lines = [len(path.read_text().splitlines()) for path in scripts.values()] or [0]
         print({key: summary[key] for key in ("seconds", "cases", "invalid", "pending", "by_route")})
         print(
             f"{len(scripts)} findings; lines: median {statistics.median(lines)}, most {max(lines)}"
         )
+        compiled = [row for row in self.ask("list") if row["stage"] in COMPILER_STAGES]
+        named = [row for row in compiled if row["culprit"]]
+        print(f"{len(named)} of {len(compiled)} findings of {COMPILER_STAGES} have a culprit")
 
     def plant(self) -> Any:
         """Puts the faults on the path of targets, and returns the module that scores them."""
@@ -157,9 +161,11 @@ class Bench:
         summary = self.fuzz(30, *self.options.flags, PLANT="all")
         causes, seconds = self.faults_shown(), self.seconds_to_find()
         faults = score.planting.FAULTS
+        culprits = {row["id"]: row["culprit"] for row in self.ask("list")}
         for fault in dict.fromkeys([*faults, *causes.values()]):
             times = [seconds[finding] for finding, cause in causes.items() if cause == fault]
             print(f"{fault:32}{len(times):3} findings, first after {min(times, default='-')} s")
+            print(*{f"    {culprits[id]}\n" for id in causes if causes[id] == fault}, end="")
         print(f"found {len(set(faults) & set(causes.values()))} of {len(faults)}")
         print({key: summary[key] for key in ("cases", "invalid", "work", "by_route")})
 

@@ -14,6 +14,8 @@ namespace odds = weights::networks;
 
 constexpr size_t kMostCalls = 4;
 constexpr int64_t kMostBlocks = 4;
+/// Of the sizes of a call but for its largest, together, against the example.
+constexpr double kMostGrowth = 3;
 
 std::optional<Network>& users_model() {
   static std::optional<Network> model;
@@ -51,8 +53,19 @@ Call draw_call(const Network& network, Rng& rng) {
   const bool is_alike = !network.calls.empty() && rng.chance(odds::kUsedAsBefore);
   Call call{.manners = is_alike ? network.calls.back().manners : draw_manners(rng)};
   if (is_alike && rng.chance(odds::kStepsBetween)) call.manners.emplace("step");
-  for (const std::vector<int64_t>& sizes : network.interface.axes)
-    call.sizes.push_back(rng.chance(odds::kOtherSize) ? rng.pick(sizes) : sizes[0]);
+  // Any one size may be large, but all at once would take the time of many programs.
+  for (double growth = kMostGrowth + 1; growth > kMostGrowth;) {
+    call.sizes.clear();
+    growth = 1;
+    double largest = 1;
+    for (const std::vector<int64_t>& sizes : network.interface.axes) {
+      call.sizes.push_back(rng.chance(odds::kOtherSize) ? rng.pick(sizes) : sizes[0]);
+      const double factor = static_cast<double>(call.sizes.back()) / static_cast<double>(sizes[0]);
+      growth *= std::max(factor, 1.0);
+      largest = std::max(largest, factor);
+    }
+    growth /= largest;
+  }
   return call;
 }
 

@@ -26,6 +26,7 @@ GROUPS = (
     "lowerings",
     "patterns",
     "passes",
+    "rounds of passes",
     "settings",
     "the partitioner",
     "decompositions",
@@ -61,6 +62,8 @@ CODE_GENERATION = (
         {"layout_optimization": False},
     ),
 )
+# For what changes a graph outside any pass that has a name.
+ROUNDS = {"post_grad": "post-grad", "joint_graph": "joint-graph", "pre_grad": "pre-grad"}
 CACHES = (
     (
         "AOTAutograd's cache",
@@ -240,6 +243,15 @@ class Watch:
                 if not is_idle:
                     self._note(name, "passes", function, _assignments(config, setting) * has_switch)
 
+        def apply_round(name: str, real: Function, graph: Any, *args: Any, **kwargs: Any) -> Any:
+            if name in self._off:
+                return graph
+            self._note(name, "rounds of passes", real)
+            return real(graph, *args, **kwargs)
+
+        for function, words in ROUNDS.items():
+            handler = functools.partial(apply_round, f"the {words} passes")
+            self._around(f"torch._inductor.compile_fx:_recursive_{function}_passes", handler)
         for kind in ("Lowering", "Graph", "Replacement"):
             self._around(f"torch._inductor.pattern_matcher:{kind}PatternEntry.apply", apply_pattern)
         observer = "torch.fx.passes.graph_transform_observer:GraphTransformObserver"

@@ -36,7 +36,7 @@ TEST(Networks, AGeneratedOneCannotCarryCode) {
 
 TEST(Networks, EveryBlockRunsInEagerInEveryDtypeAndAtOtherSizes) {
   std::string script;
-  for (const Block& block : blocks()) {
+  for (const network::Block& block : blocks()) {
     for (const char* manner : {"float64", "bfloat16", "autocast"}) {
       const Network network = tidied({.source = {.blocks = {std::string(block.name)}},
                                       .manners = {manner},

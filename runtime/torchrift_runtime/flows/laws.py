@@ -94,18 +94,24 @@ class Laws:
             raise NotTried(
                 f"the Jacobians of {x.numel()} elements in events of {size} are too large"
             )
-        x = x.clone().requires_grad_()
-        y = self._rows(self._layer.forward(x.clone()))
+        self._require_separate_members()
+        x, y = self._followed(x)
         if not y.requires_grad:
             raise NotTried("autograd cannot follow it")
+        return torch.stack([self._gradient(column.sum(), x) for column in y.unbind(1)], 1)
 
-        def gradient(part: Tensor) -> Tensor:
-            return self._rows(torch.autograd.grad(part, x, retain_graph=True)[0])
+    def _followed(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        x = x.clone().requires_grad_()
+        return x, self._rows(self._layer.forward(x.clone()))
 
-        weights = torch.arange(size).cos()
-        if gradient(y[-1] @ weights)[:-1].nan_to_num().any():
+    def _gradient(self, part: Tensor, x: Tensor) -> Tensor:
+        return self._rows(torch.autograd.grad(part, x, retain_graph=True)[0])
+
+    def _require_separate_members(self) -> None:
+        x, y = self._followed(self._x)
+        last = y[-1] @ torch.arange(y.size(1)).cos()
+        if last.requires_grad and self._gradient(last, x)[:-1].nan_to_num().any():
             raise NotTried("it mixes the members of a batch, as a batch norm does in training")
-        return torch.stack([gradient(column.sum()) for column in y.unbind(1)], 1)
 
     @functools.cached_property
     def _jacobian(self) -> Tensor:
@@ -149,6 +155,7 @@ class Laws:
         back = inverse(self.y.clone()).detach()  # a copy, which no cache knows
         if back.shape != self._x.shape:
             raise NotTried("it broadcasts its input")
+        self._require_separate_members()
         allowed = slack(lambda y: inverse(y).detach(), self.y, back)
         # Where the forward pass has lost x, any point with the same result is right.
         again = self._layer.forward(back.clone()).detach()
@@ -162,7 +169,11 @@ class Laws:
         allowed = slack(self._declared_by_row, self._x, declared)
         allowed += slack(lambda x: self._jacobians(x).slogdet()[1], self._x, exact)
         allowed[self._is_flat] = math.inf
-        return ("its log-determinant", declared), ("that of its Jacobian", exact), ("slack", allowed)
+        return (
+            ("its log-determinant", declared),
+            ("that of its Jacobian", exact),
+            ("slack", allowed),
+        )
 
     def codomain(self) -> Sides:
         if (transform := self._layer.transform) is None:

@@ -52,7 +52,9 @@ def _of_callables(name: str, callables: tuple[Any, ...]) -> Layer:
     label = getattr(owner, "__name__", type(owner).__name__)
     if log_det is None:
         return Layer(name, label, True, forward, inverse, None)
-    parameters = () if inspect.isbuiltin(log_det) else inspect.signature(log_det).parameters.values()
+    parameters = (
+        () if inspect.isbuiltin(log_det) else inspect.signature(log_det).parameters.values()
+    )
     takes_both = sum(p.default is p.empty and p.kind < p.VAR_POSITIONAL for p in parameters) == 2
     return Layer(
         name, label, True, forward, inverse, log_det if takes_both else lambda x, _: log_det(x)

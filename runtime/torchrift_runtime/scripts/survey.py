@@ -232,12 +232,16 @@ class Survey:
         raise Unusable(f"it is not repeatable: {unequal[0]} differs between two seeded eager runs")
 
     def _groups(self, dimensions: list[Dimension], size: int) -> Iterator[list[Dimension]]:
-        """Those of one size move together, unless some can also grow and shrink alone."""
+        """Those of one size move together, unless some can also grow and shrink alone.
+
+        The same dim of two inputs always does: models often leave a mask's length unchecked.
+        """
         others = (2 * size, size // 2 if size > 3 else size + 1)
+        places = sorted({dim for _, dim in dimensions})
         subsets = (
-            list(subset)
-            for count in range(1, len(dimensions))
-            for subset in itertools.combinations(dimensions, count)
+            [dimension for dimension in dimensions if dimension[1] in subset]
+            for count in range(1, len(places))
+            for subset in itertools.combinations(places, count)
         )
         for subset in itertools.islice(subsets, MOST_SUBSETS):
             if all(self._accepts_size(subset, other) for other in others):
