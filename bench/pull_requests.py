@@ -36,8 +36,8 @@ EDITS = {
     "codegen": ("_inductor/codegen/cpp.py", 'f"std::log10({x})"', 'f"std::log2({x})"'),
     "harmless": (
         "_decomp/decompositions.py",
-        "torch.clamp(torch.clamp(self + 3, min=0), max=6) / 6\n\n\n@register_decomposition(aten.hardswish_b",
-        "torch.clamp(self + 3, min=0, max=6) / 6\n\n\n@register_decomposition(aten.hardswish_b",
+        "self * torch.clamp(torch.clamp(self + 3, min=0), max=6)",
+        "self * torch.clamp(self + 3, min=0, max=6)",
     ),
 }
 

@@ -84,7 +84,7 @@ class Bench:
             print(f"  {result['lines_after']} lines in {seconds:.0f} s; {imports}", flush=True)
 
     def compare(self) -> None:
-        """Each side has a process of its own, for its peak of memory. The first warms the caches."""
+        """A process for each side, for its peak of memory. The first warms the caches."""
         for side in ("compiles", "compiles", "step", "compare"):
             command = [sys.executable, __file__, self.options.binaries, "large", f"--side={side}"]
             subprocess.run(command, check=True)
@@ -92,7 +92,6 @@ class Bench:
     def large(self) -> None:
         sys.path.insert(0, str(Path(self.options.binaries).with_name("python")))
         import torch
-
         import torchrift
 
         layers = [m for _ in range(24) for m in (torch.nn.Linear(2048, 2048), torch.nn.GELU())]

@@ -75,7 +75,8 @@ constexpr std::string_view kStaticCache = R"(class StaticCache(nn.Module):
 
     def forward(self, x):
         positions = (self.length + torch.arange(x.size(1))) % 80
-        self.keys.index_copy_(1, positions, self.key(x).detach().to(self.keys.dtype))
+        x = self.key(x)
+        self.keys.index_copy_(1, positions, x.detach().to(self.keys.dtype))
         self.length += x.size(1)
         keys, mask = self.keys.to(x.dtype), torch.arange(80) <= positions[:, None]
         return x + F.scaled_dot_product_attention(x, keys, keys, mask))";

@@ -108,9 +108,8 @@ def changed_copy(folder, file, old, new):
 
 
 def test_only_what_a_change_breaks_is_new(torchrift, tmp_path):
-    source = (Path(torch.__file__).parent / "_dynamo/variables/tensor.py").read_text()
-    old = source[source.index("def method_size(") :][:40]
-    new = "def method_lgamma(self, *_):\n        return self\n\n    " + old
+    old = "        method = self.tp_methods.get(name)\n"
+    new = f'        if name == "lgamma":  # aten.lgamma\n            return self\n{old}'
     changed_copy(tmp_path / "site", "_dynamo/variables/tensor.py", old, new)
     changed = python_with(tmp_path, "pr", PYTHONPATH=tmp_path / "site")
     flags = ["--route", "dynamo", "--family", "tensor", "--seed", 1, "--jobs", 1, "--cases", 25]

@@ -25,6 +25,7 @@ TEST(Capabilities, AllThatRoutesNeedIsProbedAndFound) {
     if (!route.needs.empty()) needed[route.needs] = !route.is_optional;
     for (const std::string& need : route.terms(options).needs) needed[need] = true;
   }
+  needed["triton"] = true;  // optional in a target, but torchrift's own has it
   EXPECT_EQ(shared_worker().target().capabilities, needed);
 }
 
