@@ -65,8 +65,12 @@ class NetworkSubject : public Subject {
     }
     for (const Call& call : network_.calls) {
       if (!call.manners.contains("train")) all.insert({"use", "eval"});
-      for (size_t axis = 0; network_.is_users() && axis < call.sizes.size(); ++axis)
-        all.insert({name_of_axis(network_.interface, axis), std::to_string(call.sizes[axis])});
+      // An empty input says nothing of its other sizes.
+      const bool is_empty = std::ranges::count(call.sizes, 0) > 0;
+      for (size_t axis = 0; network_.is_users() && axis < call.sizes.size(); ++axis) {
+        if (!is_empty || call.sizes[axis] == 0)
+          all.insert({name_of_axis(network_.interface, axis), std::to_string(call.sizes[axis])});
+      }
     }
     if (network_.options.contains("dynamic")) all.insert({"compiled", "with dynamic=True"});
     for (const std::string& name : parts_of(network_.source)) all.insert({"model", name});

@@ -107,7 +107,8 @@ def test_an_address_beyond_loopback_is_not_bound_without_a_token(night):
 
 def test_no_suppressions_means_none_and_coverage_knows_every_family(night):
     with closing(sqlite3.connect(night.folder / "torchrift.db")) as database, database:
-        database.execute("UPDATE findings SET title = 'Wrong result for StackTransform'")
+        database.execute("UPDATE findings SET title = 'Wrong shape for StackTransform'")
+        database.execute("UPDATE cases SET symptom = json_set(symptom, '$.stage', 'layer-shape')")
     for flags, is_known in [((), True), (("--suppressions", ""), False)]:
         with served(night, *flags) as request:
             row = json.loads(request("/api/findings").body)["findings"][0]

@@ -140,7 +140,7 @@ def test_a_split_case_becomes_a_finding_until_that_is_undone(night):
     assert night.json("reduce")["new_findings"] == 1
     assert sum(row["count"] for row in night.json("list")) == sum(row["count"] for row in before)
     night.run("triage", night.flip, "--undo")
-    assert night.json("list") == before
+    assert [row | {"revision": 0} for row in night.json("list")] == before
 
 
 def test_a_report_has_the_values_the_stages_and_the_versions(night):

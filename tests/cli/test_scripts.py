@@ -82,7 +82,7 @@ def test_a_flaky_fault_gets_its_rate(torchrift, tmp_path):
         ("reduce in.py -o ./in.py", "never changed"),
         ("reduce in.py -o no/folder.py", "cannot write"),
         ("reduce in.py --test false", "must exit with 0"),
-        ("list -- x", "only check and reduce"),
+        ("list -- x", "only check, reduce and bisect"),
     ],
 )
 def test_bad_input_is_named(torchrift, tmp_path, arguments, cause):

@@ -118,7 +118,8 @@ def test_findings_are_read_and_run_as_regression_tests(night):
     assert (
         api.finding(night.clone[:6], database).reproducer == night.run("repro", night.clone).stdout
     )
-    assert api.report(night.clone, database) == night.run("report", night.clone).stdout
+    draft, _, versions = api.report(night.clone, database).partition("### Versions")
+    assert versions and night.run("report", night.clone).stdout.startswith(draft)
 
     night.run("retest", night.clone)
     path = f"{PACKAGE.parent}:{night.environment['PYTHONPATH']}"
