@@ -95,7 +95,7 @@ void print_summary(const Summary& summary, const Digest& digest, const Options& 
   if (!fresh.empty()) print(findings_table(fresh));
   print(changes_of(digest));
   print("\n" + headline_of(summary) + "\n");
-  print(fmt::format("Compared with eager: {}.\n", listed(summary.by_route)));
+  print(fmt::format("Programs judged, by route: {}.\n", listed(summary.by_route)));
   if (summary.replayed + summary.not_replayed > 0) {
     print(fmt::format("Replayed {} of {}.\n", summary.replayed,
                       plural(summary.replayed + summary.not_replayed, "stored reproducer")));

@@ -51,7 +51,8 @@ std::string manage(Words words, const std::string& purpose, const Progress& prog
     progress(fmt::format("{}: {:.0f} s", purpose, now() - started));
   std::string output = read_tail(command.log, kLargestLog);
   if (status->succeeded()) return output;
-  static const Pattern kUnknown("does not exist|PackagesNotFoundError|nothing provides requested");
+  static const Pattern kUnknown(
+      "pytorch.*does not exist|PackagesNotFoundError|nothing provides requested");
   static const Pattern kOffline(
       "Download error|CondaHTTPError|Could ?n.t (resolve|connect)|not loaded");
   std::string cause = shorten(printable(last_line(output)), 200);
@@ -63,11 +64,11 @@ std::string manage(Words words, const std::string& purpose, const Progress& prog
 /// Dynamo follows each Python a few releases late, and old builds do not bound what they need.
 Words packages_for(const std::string& version) {
   Words packages{fmt::format("pytorch={}=cpu*", version), "gxx", "pyro-ppl"};
-  const char* python = "3.13";
-  if (is_older(version, "2.9")) python = "3.12";
-  if (is_older(version, "2.6")) python = "3.11";
-  if (is_older(version, "2.1")) python = "3.10";
-  packages.push_back(fmt::format("python={}", python));
+  const char* too_new = "3.14";
+  if (is_older(version, "2.9")) too_new = "3.13";
+  if (is_older(version, "2.6")) too_new = "3.12";
+  if (is_older(version, "2.1")) too_new = "3.11";
+  packages.push_back(fmt::format("python>=3.9,<{}", too_new));
   if (is_older(version, "2.3")) packages.insert(packages.end(), {"numpy<2", "setuptools<70"});
   return packages;
 }

@@ -65,7 +65,6 @@ class Writer {
   Writer(const Network& network, const Harness& harness, const Compilation& compilation)
       : network_(network), harness_(harness), compilation_(compilation) {
     imports_ = compilation.imports;
-    imports_.emplace("torch");
   }
 
   [[nodiscard]] bool compiles_a_method() const { return harness_.callee == kMethod; }

@@ -78,6 +78,7 @@ def _place_of_call(module: Module) -> str:
     while frame is not None:
         file = frame.f_code.co_filename
         is_machinery = origins.library_of(file) or file.startswith((origins.OWN_FOLDER, "<"))
+        is_machinery = is_machinery or frame.f_globals.get("__package__") == "torchrift"
         if not is_machinery and frame.f_locals.get("self") is not module:
             name = file.rpartition("-packages/")[2] if "-packages/" in file else None
             code = linecache.getline(file, frame.f_lineno).strip()
