@@ -6,6 +6,7 @@ import argparse
 import importlib.util
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -71,9 +72,11 @@ def main() -> None:
     options = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as temporary:
         for name in options.edits:
-            folder = Path(os.path.abspath(options.keep or temporary), name)
-            python = edited_target(folder, *EDITS[name])
-            torchrift = [f"{options.binaries}/torchrift", f"--db={folder}/pr.db", "--json"]
+            # At one path, so that the compiler's headers are built once.
+            folder = Path(os.path.abspath(options.keep or temporary))
+            shutil.rmtree(folder / "target", ignore_errors=True)
+            python = edited_target(folder / "target", *EDITS[name])
+            torchrift = [f"{options.binaries}/torchrift", f"--db={folder}/{name}.db", "--json"]
             flags = [f"--python={python}", f"--base={sys.executable}", "--jobs=1", "--seed=1"]
             fuzz = [*torchrift, "fuzz", f"--time={options.minutes}m", *flags]
             summary = json.loads(subprocess.check_output(fuzz))
