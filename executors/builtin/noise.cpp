@@ -47,6 +47,10 @@ double growth_of(const Statement& statement, const Values& values) {
   for (const ValueId id : operands_of(statement)) {
     if (values.at(id).isTensor()) longest = std::max(longest, values.at(id).toTensor().numel());
   }
+  // Eager adds a norm's terms one by one, and the errors of equal terms do not cancel.
+  const std::string& name = statement.op->name;
+  if (category == Category::Reduction && (name.ends_with("norm") || name == "dist"))
+    return std::max(1.0, static_cast<double>(longest) / 32);
   return growth_for(longest);
 }
 

@@ -32,6 +32,7 @@ GROUPS = (
     "decompositions",
     "AOTAutograd",
     "guards",
+    "settings of Dynamo",
 )
 
 # The name, where it lives, and the settings that switch it off.
@@ -64,6 +65,13 @@ CODE_GENERATION = (
 )
 # For what changes a graph outside any pass that has a name.
 ROUNDS = {"post_grad": "post-grad", "joint_graph": "joint-graph", "pre_grad": "pre-grad"}
+# Each is off unless the user switches it on.
+CAPTURES = (
+    "capture_scalar_outputs",
+    "capture_dynamic_output_shape_ops",
+    "nested_graph_breaks",
+    "allow_rnn",
+)
 CACHES = (
     (
         "AOTAutograd's cache",
@@ -126,7 +134,9 @@ class Watch:
         self._watch_passes()
         self._watch_decompositions()
         self._watch_aot_autograd()
+        self._watch_custom_operators()
         self._watch_guards()
+        self._watch_capture()
 
     def suspects(self) -> list[Message]:
         return sorted(self._suspects.values(), key=lambda suspect: GROUPS.index(suspect["group"]))
@@ -307,6 +317,33 @@ class Watch:
         if replay in self._off:
             self._stack.enter_context(_find(config).patch(view_replay_for_aliased_outputs=False))
         self._around("torch._dynamo.backends.common:aot_module_simplified", compile_)
+
+    def _watch_custom_operators(self) -> None:
+        name, config = "auto-functionalization", "torch._inductor.config"
+        setting = {"enable_auto_functionalized_v2": False}
+
+        def functionalize(real: Function, *args: Any, **kwargs: Any) -> Any:
+            self._note(name, "AOTAutograd", real, _assignments(config, setting))
+            return real(*args, **kwargs)
+
+        if name in self._off:
+            self._forced |= setting.keys()
+            self._stack.enter_context(_find(config).patch(setting))
+        module = "torch._higher_order_ops.auto_functionalize"
+        self._around(f"{module}:do_auto_functionalize_v2", functionalize)
+
+    def _watch_capture(self) -> None:
+        config = "torch._dynamo.config"
+
+        def compile_(real: Function, *args: Any, **kwargs: Any) -> Any:
+            given = [key for key in CAPTURES if _find(f"{config}:{key}")]
+            for key in given:
+                workaround = _assignments(config, {key: False})
+                self._note(f"the setting {key}", "settings of Dynamo", None, workaround)
+            with _find(config).patch({k: False for k in given if f"the setting {k}" in self._off}):
+                return real(*args, **kwargs)
+
+        self._around("torch._dynamo.convert_frame:_compile", compile_)
 
     def _watch_guards(self) -> None:
         name = "a missing guard"

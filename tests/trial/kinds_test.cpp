@@ -167,6 +167,18 @@ TEST(Kinds, OneElementMissingFromALongSumShows) {
   expect_only_the_fault_shows(program, "off_by_one");
 }
 
+TEST(Kinds, EagersOwnErrorInALongNormIsNoFault) {
+  const Program program = valid("v0: float32[618] = integers(8, 1, 3)",
+                                "v1: bool = linalg_vector_norm(v0, 0.5) return(v1)");
+  EXPECT_FALSE(on(route_named("inductor"), program).failed());
+}
+
+TEST(Kinds, TheInterpretersFunctionsRoundAlikeInEveryBlock) {
+  const Program program =
+      valid("v0: float64[2, 2, 2, 2] = arange()", "v1: bool = cosh(v0) return(v1)");
+  EXPECT_TRUE(on(route_named("triton"), program).is_sound());
+}
+
 TEST(Kinds, OnlyARestartMeetsTheCachesOnDisk) {
   const auto hits = [](const std::string& scenario, const CompileOptions& options = {}) {
     Program program = valid("v0: float32[4] = arange()", "v1: bool = neg(v0) return(v1)", scenario);

@@ -37,6 +37,16 @@ FUNCTIONS: dict[str, Callable[..., torch.Tensor]] = {
     "y1": torch.special.bessel_y1,
 }
 RESULT_TYPES = {"bool": tl.int1}
+# The most elements that one turn of a vectorized loop takes.
+WIDEST_STEP = 64
+
+
+def _in_whole_vectors(function: Callable[..., torch.Tensor], arrays: list[Any]) -> Any:
+    """PyTorch rounds a loop's tail otherwise, which would make a result depend on the block."""
+    arrays = list(np.broadcast_arrays(*arrays))
+    size = arrays[0].size
+    padded = (torch.from_numpy(np.resize(array, size + -size % WIDEST_STEP)) for array in arrays)
+    return function(*padded).numpy()[:size].reshape(arrays[0].shape)
 
 
 def _interpreted(function: Callable[..., torch.Tensor]) -> Callable[..., Any]:
@@ -44,7 +54,7 @@ def _interpreted(function: Callable[..., torch.Tensor]) -> Callable[..., Any]:
         blocks = [interpreter.interpreter_semantic.to_tensor(value) for value in arguments]
         if any(block.dtype.is_bf16() or block.dtype.is_fp8() for block in blocks):
             raise TypeError("libdevice takes no such type")
-        result = function(*(torch.from_numpy(np.array(b.handle.data)) for b in blocks)).numpy()
+        result = _in_whole_vectors(function, [block.handle.data for block in blocks])
         dtype = RESULT_TYPES.get(result.dtype.name) or getattr(tl, result.dtype.name)
         is_block = any(block.type.is_block() for block in blocks)
         kind = tl.block_type(dtype, list(result.shape)) if is_block else dtype
