@@ -179,6 +179,13 @@ TEST(Kinds, TheInterpretersFunctionsRoundAlikeInEveryBlock) {
   EXPECT_TRUE(on(route_named("triton"), program).is_sound());
 }
 
+TEST(Kinds, ACastThatOnlyTheTargetSeesOutOfRangeMaySaturate) {
+  const Program program = valid("v0: float32[6, 15] = full(1.0) v1: float32[6, 15] = arange()",
+                                "v2: bool = AdamW(v0, v1) v3: bool = to(v2, int8) "
+                                "v4: bool = topk(v3, dim=0, k=1)[0] return(v4)");
+  EXPECT_FALSE(on(route_named("inductor"), program).failed());
+}
+
 TEST(Kinds, OnlyARestartMeetsTheCachesOnDisk) {
   const auto hits = [](const std::string& scenario, const CompileOptions& options = {}) {
     Program program = valid("v0: float32[4] = arange()", "v1: bool = neg(v0) return(v1)", scenario);

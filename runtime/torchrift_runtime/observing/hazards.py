@@ -9,10 +9,12 @@ from typing import Any
 import torch
 
 
-def _spoil(result: torch.Tensor, where: torch.Tensor) -> bool:
+def _spoil(result: torch.Tensor, where: torch.Tensor, rival: torch.Tensor | None = None) -> bool:
     if not where.any():
         return False
     other = ~result if result.dtype == torch.bool else result + 1
+    if rival is not None:
+        other = rival.where(rival != result, other)
     result.data.copy_(other.where(where, result))
     return True
 
@@ -22,7 +24,10 @@ def _casts_out_of_range(source: torch.Tensor, result: torch.Tensor) -> bool:
     if not source.is_floating_point() or not is_integer or result.dtype == torch.bool:
         return False
     limits, whole = torch.iinfo(result.dtype), source.double().trunc()
-    return _spoil(result, ~((whole >= limits.min) & (whole <= limits.max)).expand_as(result))
+    is_outside = ~((whole >= limits.min) & (whole <= limits.max)).expand_as(result)
+    # Where eager wraps, vectorized code and GPUs saturate.
+    saturated = torch.full_like(result, limits.max).where(whole > 0, limits.min)
+    return _spoil(result, is_outside, saturated)
 
 
 def _breaks_ties(operator: Any, args: Any, kwargs: Any, results: Any) -> bool:

@@ -106,7 +106,9 @@ function Cells({ finding }: { finding: Finding }): JSX.Element {
         {finding.suppressed && <Status status="known upstream" />}
         <div class="muted">
           <code>{finding.id}</code>
-          {[finding.module, finding.culprit].map((part) => part && ` · ${part}`)}
+          {[finding.module, finding.culprit].map(
+            (part) => part && !finding.title.includes(`(${part})`) && ` · ${part}`,
+          )}
           {finding.duplicate_of && (
             <>
               {" · duplicate of "}
