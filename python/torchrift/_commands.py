@@ -96,7 +96,8 @@ def fuzz(**options: object) -> Reply:
     """
     if callable(build := options.get("model")):
         file = getattr(getattr(build, "__code__", None), "co_filename", "")
-        if not os.path.isfile(file) or not build.__qualname__.isidentifier():
+        name = getattr(build, "__qualname__", "")
+        if not os.path.isfile(file) or not name.isidentifier():
             raise Error("model must be a function at the top of a file, or 'FILE.py:function'")
-        options["model"] = f"{file}:{build.__qualname__}"
+        options["model"] = f"{file}:{name}"
     return _run(["fuzz"], options)

@@ -186,6 +186,12 @@ TEST(Kinds, ACastThatOnlyTheTargetSeesOutOfRangeMaySaturate) {
   EXPECT_FALSE(on(route_named("inductor"), program).failed());
 }
 
+TEST(Kinds, AMaskedLoadOfOneElementKeepsItsZero) {
+  const Program program =
+      valid("v0: float32[2] = arange()", "v1: bool = pad(v0, [1, 1]) return(v1)");
+  EXPECT_TRUE(on(route_named("triton"), program).passed());
+}
+
 TEST(Kinds, OnlyARestartMeetsTheCachesOnDisk) {
   const auto hits = [](const std::string& scenario, const CompileOptions& options = {}) {
     Program program = valid("v0: float32[4] = arange()", "v1: bool = neg(v0) return(v1)", scenario);

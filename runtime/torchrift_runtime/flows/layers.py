@@ -23,8 +23,8 @@ class Layer:
     forward: Callable[[Tensor], Tensor]
     inverse: Callable[[Tensor], Tensor] | None
     log_det: Callable[[Tensor, Tensor], Any] | None
-    # It declares its domain, its codomain and its shapes.
-    transform: Transform | None = None
+    # A `Transform`, which declares its domain, its codomain and its shapes.
+    transform: Any = None
 
 
 def _is_one_to_one(transform: Transform) -> bool:

@@ -15,7 +15,7 @@ def _install() -> None:
 
 
 def stand_in_for_a_gpu(wide_indices: bool = False) -> None:
-    """For the rest of this process, which compiles with `cpu_backend` set to "triton"."""
+    """For the rest of this process."""
     from . import choices
 
     _install()

@@ -41,6 +41,9 @@ def index_with_64_bits(is_on: bool) -> None:
 
 
 def install() -> None:
+    # Also for what a program compiles by itself: the C++ back end cannot take these choices.
+    config: Any = importlib.import_module("torch._inductor.config")
+    config.cpu_backend = "triton"
     hints: Any = importlib.import_module("torch._inductor.runtime.hints")
     properties = hints.DeviceProperties
     properties.create = lambda device: properties(type=device.type, index=device.index, **GPU)

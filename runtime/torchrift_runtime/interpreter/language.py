@@ -44,6 +44,8 @@ class Place(threading.local):
     index: tuple[int, ...]
     grid: tuple[int, ...]
     barrier: threading.Barrier
+    # Of the load in hand. Triton tests its truth, and so drops a block of one zero.
+    has_other = False
 
 
 place = Place()
@@ -118,7 +120,8 @@ class Builder:
         dtype = pointers.get_element_ty()
         held = interpreter._get_np_dtype(dtype)
         # What a GPU gives for a masked element without `other` is not defined.
-        rest = np.full(held.itemsize, 0x7B, np.uint8).view(held) if other is None else other.data
+        byte = 0 if place.has_other else 0x7B
+        rest = np.full(held.itemsize, byte, np.uint8).view(held) if other is None else other.data
         mask = mask if isinstance(mask, Handle) else Handle(mask, tl.int1)
         loaded = place.memory.load(pointers.data, _full_mask(pointers, mask), rest.astype(held))
         return Handle(loaded, dtype)
@@ -182,6 +185,13 @@ def install() -> None:
         if not name.startswith("__"):
             setattr(type(builder), name, method)
     builder.options = dataclasses.replace(builder.options, debug=True, sanitize_overflow=False)
+    load = interpreter.TritonSemantic.load
+
+    def noting_other(semantic: Any, pointers: Any, mask: Any, other: Any, *rest: Any) -> Any:
+        place.has_other = other is not None
+        return load(semantic, pointers, mask, other, *rest)
+
+    interpreter.TritonSemantic.load = noting_other
     interpreter.ReduceOps.generic_reduce = _reduce
     interpreter.ScanOps.generic_scan = _scan
     for module in (tl.standard, helpers):

@@ -111,7 +111,7 @@ class Listing:
             called.add(name)
             callers.append(name)
             try:
-                result = module._call_impl(*args, **kwargs)
+                result = module._call_impl(*args, **kwargs)  # type: ignore[no-untyped-call]
             finally:
                 callers.pop()
             results[callers[-1]] = result if is_link else ...

@@ -12,7 +12,7 @@ import random
 import sys
 import time
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -186,7 +186,7 @@ class Survey:
 
     def _call(self, model: Any = None, given: Mapping[int, Tensor] | None = None) -> Any:
         tensors = {i: one.resized({}) for i, one in enumerate(self._inputs)} | dict(given or {})
-        names = {one.name: tensors[index] for index, one in enumerate(self._inputs)}
+        names: dict[str, Any] = {one.name: tensors[index] for index, one in enumerate(self._inputs)}
         args, kwargs = copy_of((self._args, self._kwargs))
         names |= {"fn": self._model if model is None else model, "args": args, "kwargs": kwargs}
         torch.manual_seed(0)
@@ -276,7 +276,7 @@ class Survey:
             with context:
                 self._call(copy_of(self._model))
 
-        trials = {
+        trials: dict[str, Callable[[], object]] = {
             "train": lambda: self._call(copy_of(self._model).train()),
             "backward": lambda: (
                 eval(result, {"out": self._call(copy_of(self._model))}).sum().backward()
