@@ -24,6 +24,16 @@ class Net(torch.nn.Linear):
 net, x = Net(2, 2), torch.ones(2)
 )";
 
+TEST(Excuses, OnlyEagersFastPathZeroesPaddedPositions) {
+  const std::string script = R"(import torch
+layer = torch.nn.TransformerEncoderLayer(4, 2, 4, batch_first=True)
+model = torch.compile(torch.nn.TransformerEncoder(layer, 1).eval(), backend="aot_eager")
+with torch.no_grad():
+    model(torch.randn(2, 2, 4), src_key_padding_mask=torch.tensor([[False, False], [False, True]]))
+)";
+  EXPECT_TRUE(says(check(script), "benign"));
+}
+
 TEST(Excuses, AskingWhetherItIsCompiledCoversOnlyWhatTheAnswerChanges) {
   EXPECT_TRUE(says(with_wrong_tanh(std::string("# is_compiling()\n") + kCall), "discrepancy"));
   const std::string asks = R"(

@@ -24,6 +24,8 @@ LONGEST_TOPIC = 60
 NEARBY = 8
 OPERATOR = re.compile(r"\b(?:aten|prims)\.(\w+)")
 
+PRIMITIVE = re.compile(r"\bprims\.(\w+)\(")
+
 
 def sources() -> Message:
     specs = {name: importlib.util.find_spec(name) for name in PACKAGES}
@@ -75,6 +77,14 @@ def _topics(tree: ast.AST, text: list[str], lines: set[int]) -> Iterator[str]:
             yield from OPERATOR.findall("\n".join(text[max(first, 1) - 1 : last]))
 
 
+def _users_of_primitives(folder: str, topics: set[str]) -> Iterator[str]:
+    """No program calls a primitive. It comes from the operators that decompose into it."""
+    path = Path(folder, "_refs/__init__.py")
+    for function in "\n".join(_lines(path)).split("\ndef ")[1:]:
+        if topics & set(PRIMITIVE.findall(function.partition("\n\n\n")[0])):
+            yield function.partition("(")[0]
+
+
 def compare(base: Message) -> Message:
     """`lines` has each that holds code, with whether an import has run it already."""
     own = sources()
@@ -99,6 +109,7 @@ def compare(base: Message) -> Message:
                 for line in edited & {line for _, line in dis.findlinestarts(code)}:
                     name = coverage.watched[str(path), line] = f"{package}/{relative}:{line}"
                     lines[name] = lines.get(name, True) and is_of_import and str(path) in loaded
+    topics.update(list(_users_of_primitives(own["folders"]["torch"], topics)))
     if coverage.has_line_coverage:
         coverage.monitoring.restart_events()
     return {"lines": lines, "topics": sorted(topics)}

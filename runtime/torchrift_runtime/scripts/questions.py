@@ -13,7 +13,9 @@ from .watching import recorder
 
 COMPILED = {"dynamo", "aot", "inductor", "backend"}
 EXPORTED = {"export", "aoti"}
-# The stages under which each is true.
+# Eager's fused transformer zeroes padded positions and rounds otherwise. Tracers mostly bypass it.
+FAST_PATH = "torch.backends.mha.get_fastpath_enabled"
+# The stages under which each has another answer.
 QUESTIONS = {
     "torch.compiler.is_compiling": COMPILED | EXPORTED,
     "torch.compiler.is_dynamo_compiling": COMPILED,
@@ -23,6 +25,7 @@ QUESTIONS = {
     "torch.jit.is_scripting": {"jit"},
     "torch.jit.is_tracing": {"jit"},
     "torch.fx._symbolic_trace.is_fx_tracing": {"fx"},
+    FAST_PATH: COMPILED | EXPORTED | {"jit", "fx"},
 }
 
 
@@ -33,10 +36,11 @@ def install(says_yes: bool) -> None:
         step, asker = recorder.current, sys._getframe(2).f_code.co_filename
         is_asked = step is not None and step.head["stage"] in QUESTIONS[question]
         is_foreign = not origins.library_of(asker) and not asker.startswith(origins.OWN_FOLDER)
-        if step is None or not is_asked or not is_foreign or recorder.is_tracing:
+        is_telling = is_foreign or question == FAST_PATH
+        if step is None or not is_asked or not is_telling or recorder.is_tracing:
             return originals[question]()
         step.head["asks_if_compiled"] = True
-        return says_yes or originals[question]()
+        return question != FAST_PATH if says_yes else originals[question]()
 
     vars(builtins)["__torchrift_answer__"] = answer
     for question in QUESTIONS:
