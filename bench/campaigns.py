@@ -28,6 +28,40 @@ COUNTS = ("by_route", "operators_by_route")
 COMPILER_STAGES = ("aot", "inductor", "triton")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "TORCHINDUCTOR_COMPILE_THREADS": "1"}
 
+# A model with a place for each planted fault of a pass, a lowering or a decomposition.
+MODEL = """import torch
+from torch import nn
+
+
+class Block(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.norm, self.up, self.down = nn.LayerNorm(8), nn.Linear(8, 19), nn.Linear(19, 8)
+
+    def forward(self, x):
+        return x + self.down(nn.functional.gelu(self.up(self.norm(x))))
+
+
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.first, self.last = Block(), Block()
+
+    def forward(self, x, ids, count):
+        x = self.first(x)
+        count.add_(1)
+        x = x + torch.atan2(x.flip(0), x) + (x * 3).long().float()
+        x = x + torch.diag_embed(x[:, 1:], offset=-1).sum(1)
+        x = x + self.first.up(x).add(torch.arange(19)).amax(1, keepdim=True) / 9
+        x = x + torch.div(ids, 3, rounding_mode="floor")
+        return self.last(x)
+
+
+torch.manual_seed(0)
+with torch.no_grad():
+    torch.compile(Model())(torch.randn(4, 8), torch.arange(-4, 4), torch.zeros(2, 3).t())
+"""
+
 
 def source_lines(hits: Path) -> set[str]:
     """Without the lines of generated code, whose file names can hold spaces."""
@@ -169,6 +203,17 @@ class Bench:
         print(f"found {len(set(faults) & set(causes.values()))} of {len(faults)}")
         print({key: summary[key] for key in ("cases", "invalid", "work", "by_route")})
 
+    def culprits(self) -> None:
+        """What `check` blames for each planted fault that is named."""
+        self.plant()
+        script = self.folder / "model.py"
+        script.write_text(MODEL)
+        for fault in self.options.flags:
+            command = self.command("check", script, "--no-store")
+            done = subprocess.run(command, env={**os.environ, "PLANT": fault}, capture_output=True)
+            report = json.loads(done.stdout)
+            print(f"{fault}: {report['verdict']}, {report.get('culprit')}", flush=True)
+
     def python(self) -> None:
         """The family `python` on one job: its pace, and how much of it Dynamo traces."""
         summary = self.fuzz(5, "--family", "python", "--jobs", 1)
@@ -245,9 +290,9 @@ class Bench:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binaries")
-    measures = ["causes", "planted", "python", "lines", "feedback", "speed"]
+    measures = ["causes", "planted", "culprits", "python", "lines", "feedback", "speed"]
     parser.add_argument("measure", choices=measures)
-    parser.add_argument("flags", nargs="*", help="after --, for `causes` or `planted`")
+    parser.add_argument("flags", nargs="*", help="after --, for `causes`, `planted` or `culprits`")
     parser.add_argument("--wide", action="store_true", help="the planted faults of plants/wide")
     parser.add_argument(
         "--shared", type=Path, default=Path("../shared"), help="has plants/ and linecov/"

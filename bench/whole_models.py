@@ -30,7 +30,7 @@ CONDITIONAL = """import torch
 from torch import nn
 
 def build():
-    layers = [nn.Linear(8, 8), nn.Dropout(), nn.SiLU(), nn.LayerNorm(8), nn.Linear(8, 3)]
+    layers = [nn.LayerNorm(8), nn.Linear(8, 8), nn.Dropout(), nn.SiLU(), nn.Linear(8, 3)]
     return nn.Sequential(nn.Embedding(50, 8), *layers), (torch.randint(50, (2, 8)),)
 """
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "observations/observation.h"
 #include "observations/run.h"
 #include "observations/spool.h"

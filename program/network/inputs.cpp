@@ -71,7 +71,8 @@ python::Lines input_lines(const Network& network, const Call& call) {
     if (has("strided") && !shape.empty()) methods += ".repeat_interleave(2, -1)[..., ::2]";
     if (has("channels_last") && shape.size() == 4)
       methods += ".contiguous(memory_format=torch.channels_last)";
-    if (!methods.empty() && value.find(" * ") != std::string::npos) value = "(" + value + ")";
+    if (!methods.empty() && value.find(" * ") != std::string::npos)
+      value = fmt::format("({})", value);
     lines.push_back(fmt::format("{} = {}{}", input.name, value, methods));
     // A row keeps one position, since attention over none is not defined.
     if (is_padded && shape[0] > 0 && shape[1] > 1) {

@@ -46,9 +46,15 @@ Edits shrink_the_model(const Network& network) {
   const std::vector<std::string>& blocks = network.source.blocks;
   for (size_t i = 0; blocks.size() > 1 && i < blocks.size(); ++i)
     add(edits, network, [&](Network& less) { less.source.blocks = {blocks[i]}; });
-  for (ptrdiff_t i = 0; blocks.size() > 2 && i < std::ssize(blocks); ++i)
-    add(edits, network,
-        [&](Network& less) { less.source.blocks.erase(less.source.blocks.begin() + i); });
+  const std::vector<std::string>& names = network.interface.submodules;
+  const auto compiled = std::ranges::find(names, network.submodule);
+  for (ptrdiff_t i = 0; blocks.size() > 2 && i < std::ssize(blocks); ++i) {
+    add(edits, network, [&](Network& less) {
+      less.source.blocks.erase(less.source.blocks.begin() + i);
+      // Blocks are named by their places.
+      if (compiled != names.end() && i < compiled - names.begin()) less.submodule = compiled[-1];
+    });
+  }
   add(edits, network, [](Network& less) { less.source.depth = 1; });
   if (const Architecture* known = find_architecture(network.source.architecture))
     add(edits, network, [&](Network& less) { less.source.attention = attentions_of(*known)[0]; });
