@@ -34,11 +34,14 @@ std::string announcement(const Finding& finding) {
 }
 
 std::string findings_table(const std::vector<Finding>& findings) {
-  constexpr auto kRow = "{:<10}  {:<9}  {:<11}  {:<13}  {:>5}  {}{}\n";
-  std::string table = fmt::format(kRow, "ID", "STATUS", "STAGE", "KIND", "CASES", "", "TITLE");
+  constexpr auto kRow = "{:<10}  {:<9}  {:<{}}  {:<13}  {:>5}  {}{}\n";
+  size_t width = 11;
+  for (const Finding& finding : findings) width = std::max(width, finding.symptom.stage.size());
+  std::string table =
+      fmt::format(kRow, "ID", "STATUS", "STAGE", width, "KIND", "CASES", "", "TITLE");
   for (const Finding& finding : findings) {
     const std::string& decision = finding.triage.decision;
-    table += fmt::format(kRow, finding.id, finding.status, finding.symptom.stage,
+    table += fmt::format(kRow, finding.id, finding.status, finding.symptom.stage, width,
                          name_of(finding.symptom.kind), finding.count,
                          decision.empty() ? "" : fmt::format("({}) ", decision), finding.title);
   }

@@ -245,10 +245,15 @@ Examined Explorer::examine(const Subject& program) {
 
   report.results = forms.results();
   report.tracing = forms.tracing();
-  const auto has_held = [](const auto& entry) {
+  // A trace takes a plainer program, and a cheap route says nothing of generated code.
+  const auto takes_it_whole = [](const Route* route) {
+    return route->runs_programs() && !route->terms({}).needs_module;
+  };
+  const bool needs_code = std::ranges::any_of(codegen_, takes_it_whole);
+  const auto has_held = [&](const auto& entry) {
     const Route& route = route_named(entry.first);
-    return entry.second.verdict.is_sound() && route.runs_programs() &&
-           !route.terms({}).needs_module;
+    return entry.second.verdict.is_sound() && takes_it_whole(&route) &&
+           (route.generates_code || !needs_code);
   };
   if (!report.discrepancy && std::ranges::any_of(examination.trial().judgements(), has_held))
     report.held = plain.program.conditions();

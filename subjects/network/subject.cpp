@@ -133,6 +133,7 @@ class NetworkSubject : public Subject {
     std::vector<std::string> words;
     for (size_t axis = 0; axis < network_.interface.axes.size(); ++axis) {
       std::vector<int64_t> sizes;
+      sizes.reserve(network_.calls.size());
       for (const Call& call : network_.calls) sizes.push_back(call.sizes[axis]);
       if (std::ranges::count(sizes, network_.interface.axes[axis][0]) < std::ssize(sizes))
         words.push_back(fmt::format("{} = {}", name_of_axis(network_.interface, axis),

@@ -13,7 +13,7 @@
 namespace torchrift {
 namespace {
 
-const std::vector<std::string> kIds{"a", "b", "c", "d"};
+constexpr std::array kIds{"a", "b", "c", "d"};
 
 /// One machine's database, and what must be true of it.
 struct Machine {
@@ -87,7 +87,7 @@ class World {
     // A case is reduced by the campaign after the one that has met it.
     std::set<std::string> fresh;
     for (const auto& [case_id, number] : std::exchange(own.pending, {})) {
-      const std::string finding = rng_.pick(kIds);
+      const std::string finding = kIds.at(rng_.below(kIds.size()));
       if (!own.events.contains(finding)) fresh.insert(finding);
       store.add_finding(case_id, {.id = finding}, {}, id);
       own.events[finding][day] = {version, true};
@@ -181,7 +181,7 @@ TEST(StoreModel, ADatabaseThatHasACycleTakesMoreDecisions) {
   const TemporaryFolder folder;
   Store store(folder.path() / "db", Store::Mode::CreateIfMissing);
   const int64_t campaign = store.begin_campaign("fuzz", store.target_id({}), {});
-  for (const std::string& id : kIds)
+  for (const char* id : kIds)
     store.add_finding(store.add_case(campaign, {}, std::nullopt), {.id = id}, {});
   store.database().exec(
       "UPDATE findings SET duplicate_of = iif(id = 'a', 'b', 'a') WHERE id < 'c'");
