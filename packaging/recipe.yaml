@@ -13,7 +13,7 @@ requirements:
   build: [clangxx 22.*, compiler-rt 22.*, lld 22.*, cmake, ninja, nodejs 24.*]
   host:
     - python 3.13.*
-    - pytorch 2.14.1 cpu*
+    - pytorch ==2.14.1 cpu*
     - pip
     - scikit-build-core
     - pybind11 3.0.*
@@ -28,8 +28,8 @@ requirements:
     - tomlplusplus
   run:
     - python
-    - pytorch 2.14.1 cpu*
-    - pyro-ppl 1.9.1
+    - pytorch ==2.14.1 cpu*
+    - pyro-ppl 1.9.1.*
     - bubblewrap
     - distributed
     - gxx
