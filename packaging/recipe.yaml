@@ -7,7 +7,7 @@ source:
   path: ..
 
 build:
-  script: python -m pip install --no-build-isolation --no-deps .
+  script: CMAKE_PREFIX_PATH=$PREFIX python -m pip install --no-build-isolation --no-deps .
 
 requirements:
   build: [clangxx 22.*, compiler-rt 22.*, lld 22.*, cmake, ninja, nodejs 24.*]
