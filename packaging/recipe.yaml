@@ -1,4 +1,5 @@
 # For rattler-build: rattler-build build --recipe packaging/recipe.yaml --channel conda-forge
+# npm runs in the build. Add `--env-isolation none` where it needs your certificates or proxy.
 package:
   name: torchrift
   version: 0.1.0
@@ -7,7 +8,7 @@ source:
   path: ..
 
 build:
-  script: CMAKE_PREFIX_PATH=$PREFIX python -m pip install --no-build-isolation --no-deps .
+  script: CMAKE_GENERATOR=Ninja CMAKE_PREFIX_PATH=$PREFIX python -m pip install --no-build-isolation --no-deps .
 
 requirements:
   build: [clangxx 22.*, compiler-rt 22.*, lld 22.*, cmake, ninja, nodejs 24.*]

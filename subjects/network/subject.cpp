@@ -53,7 +53,12 @@ class NetworkSubject : public Subject {
 
   /// A size that one submodule has taken says little of the model.
   [[nodiscard]] std::set<Part> conditions() const override {
-    return network_.submodule.empty() ? uses() : std::set<Part>{{"compiled", "one submodule"}};
+    if (!network_.submodule.empty()) return {{"compiled", "one submodule"}};
+    std::set<Part> all = uses();
+    // So does one in half precision, whose rounding can cover a large error.
+    if (network_.has("autocast") || network_.has("bfloat16") || network_.has("float16"))
+      std::erase_if(all, [](const Part& part) { return part.kind.starts_with("size"); });
+    return all;
   }
 
   [[nodiscard]] std::set<Part> uses() const {

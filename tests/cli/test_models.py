@@ -36,7 +36,7 @@ def test_a_users_model_is_varied_until_a_fault_of_one_length_shows(torchrift, tm
     assert summary["by_family"] == {"model": 14}
     held = summary["held"]
     assert {"training", "eval", "a backward pass"} <= held["use"].keys()
-    assert len(held["size of ids in dim 1"]) > 5
+    assert len(held["size of ids in dim 1"]) > 2
     assert not any(int(size) % 8 == 5 for size in held["size of ids in dim 1"])
     assert not any("rejects" in reason for reason in summary["skips"]), "ids and mask move together"
     (finding,) = torchrift.json("list")
