@@ -32,11 +32,11 @@ def test_a_users_model_is_varied_until_a_fault_of_one_length_shows(torchrift, tm
     (tmp_path / "my-model.py").write_text(MODEL)
     backend = "model_faults:at_one_length_in_eight"
     flags = ["--model", "my-model.py:build", "--backend", backend, "--seed", 1, "--jobs", 1]
-    summary = torchrift.json("fuzz", *flags, "--cases", 14, "--reduce-share", 1)
-    assert summary["by_family"] == {"model": 14}
+    summary = torchrift.json("fuzz", *flags, "--cases", 24, "--reduce-share", 1)
+    assert summary["by_family"] == {"model": 24}
     held = summary["held"]
     assert {"training", "eval", "a backward pass"} <= held["use"].keys()
-    assert len(held["size of ids in dim 1"]) > 2
+    assert len(held["size of ids in dim 1"]) > 5
     assert not any(int(size) % 8 == 5 for size in held["size of ids in dim 1"])
     assert not any("rejects" in reason for reason in summary["skips"]), "ids and mask move together"
     (finding,) = torchrift.json("list")
