@@ -129,6 +129,9 @@ struct Network {
   [[nodiscard]] bool is_users() const { return !source.file.empty(); }
   /// In the whole or in any call.
   [[nodiscard]] bool has(const std::string& manner) const;
+  [[nodiscard]] bool is_half() const {
+    return has("autocast") || has("bfloat16") || has("float16");
+  }
 };
 
 /// As `/path/file.py:function`, with the digest. Empty for a generated one.

@@ -96,9 +96,8 @@ Verdict NetworkExamination::restated(const Route& route, Verdict failure, size_t
   failure.evidence.step = static_cast<size_t>(
       std::count_if(steps.begin(), steps.begin() + static_cast<ptrdiff_t>(step),
                     [&](const RunStep& earlier) { return earlier.label == steps[step].label; }));
-  const bool is_half =
-      network_.has("autocast") || network_.has("bfloat16") || network_.has("float16");
-  return is_half ? unless_rounding_is_open(target(), route, std::move(failure)) : failure;
+  return network_.is_half() ? unless_rounding_is_open(target(), route, std::move(failure))
+                            : failure;
 }
 
 }  // namespace torchrift::network

@@ -56,7 +56,7 @@ class NetworkSubject : public Subject {
     if (!network_.submodule.empty()) return {{"compiled", "one submodule"}};
     std::set<Part> all = uses();
     // So does one in half precision, whose rounding can cover a large error.
-    if (network_.has("autocast") || network_.has("bfloat16") || network_.has("float16"))
+    if (network_.is_half())
       std::erase_if(all, [](const Part& part) { return part.kind.starts_with("size"); });
     return all;
   }
