@@ -247,6 +247,10 @@ class Bench:
                 found = set(causes.values()) & set(score.planting.FAULTS)
                 print(f"seed {seed}, {name} feedback: {len(found)}, {sorted(found)}", flush=True)
 
+    def optimizer(self) -> None:
+        seconds = round(60 * (self.options.minutes or 10))
+        subprocess.run([f"{self.options.binaries}/programs", "optimizer", str(seconds)], check=True)
+
     def baseline(self) -> Iterator[float]:
         """The seconds that each program takes through stock torch.compile, in this process."""
         import torch
@@ -290,7 +294,16 @@ class Bench:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binaries")
-    measures = ["causes", "planted", "culprits", "python", "lines", "feedback", "speed"]
+    measures = [
+        "causes",
+        "planted",
+        "culprits",
+        "python",
+        "lines",
+        "feedback",
+        "speed",
+        "optimizer",
+    ]
     parser.add_argument("measure", choices=measures)
     parser.add_argument("flags", nargs="*", help="after --, for `causes`, `planted` or `culprits`")
     parser.add_argument("--wide", action="store_true", help="the planted faults of plants/wide")

@@ -1,5 +1,5 @@
-"""`endurance [MINUTES [DB]]`: memory, caches, throughput and findings in each sixth of a long
-campaign. DB is where its database is kept."""
+"""`endurance [MINUTES [DB [FLAG...]]]`: memory, caches, throughput and findings in each sixth of a
+long campaign. DB is where its database is kept."""
 
 from __future__ import annotations
 
@@ -34,20 +34,13 @@ def disk_mib(folder: Path) -> int:
     return int(usage.stdout.split()[0])
 
 
-def main(binaries: str, minutes: str = "60", kept: str | None = None) -> None:
+def main(binaries: str, minutes: str = "60", kept: str | None = None, *flags: str) -> None:
     seconds = float(minutes) * 60
     memory, caches = [0.0] * PARTS, [0] * PARTS
     with tempfile.TemporaryDirectory() as folder:
         database = kept or Path(folder, "campaign.db")
-        command = [
-            f"{binaries}/torchrift",
-            "fuzz",
-            "--time",
-            f"{minutes}m",
-            "--seed",
-            "1",
-            "--json",
-        ]
+        seed = () if "--seed" in flags else ("--seed", "1")
+        command = [f"{binaries}/torchrift", "fuzz", f"--time={minutes}m", "--json", *seed, *flags]
         environment = {**os.environ, "XDG_CACHE_HOME": folder}
         started = time.monotonic()
         with subprocess.Popen(

@@ -33,16 +33,18 @@ std::string wrapped(const std::set<std::string>& words) {
   return join(lines, "\n") + "\n";
 }
 
-/// Those of `listed` in a program that the route `inductor` has judged. Empty without a database.
+/// Those of `listed` in a program that `inductor` or `triton` has judged. Empty without a database.
 std::optional<std::set<std::string>> sent_to_inductor(const std::string& path,
                                                       const std::vector<std::string>& listed) {
   if (!std::filesystem::exists(path)) return std::nullopt;
   Store store(path, Store::Mode::MustExist);
   std::set<std::string> sent;
-  for (const std::string& name : operators_judged_on(store, "inductor")) {
-    const Operator* op = find_operator(name);
-    if (op != nullptr && calls_aten(*op) && std::ranges::count(listed, aten_name(*op)) > 0)
-      sent.insert(aten_name(*op));
+  for (const char* route : {"inductor", "triton"}) {
+    for (const std::string& name : operators_judged_on(store, route)) {
+      const Operator* op = find_operator(name);
+      if (op != nullptr && calls_aten(*op) && std::ranges::count(listed, aten_name(*op)) > 0)
+        sent.insert(aten_name(*op));
+    }
   }
   return sent;
 }

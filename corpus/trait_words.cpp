@@ -142,6 +142,7 @@ constexpr auto kWords = std::to_array<std::pair<std::string_view, std::string_vi
     {"dead_code", "graph.eliminate_dead_code"},
     {"cond", "torch.cond"},
     {"hop_while_loop", "torch.while_loop"},
+    {"hop_map", "the operator map"},
     {"vmap", "torch.vmap"},
     {"vjp", "torch.func.vjp"},
     {"jvp", "torch.func.jvp"},
@@ -175,6 +176,11 @@ constexpr auto kWords = std::to_array<std::pair<std::string_view, std::string_vi
     {"interpreter", "fx.Interpreter"},
     {"threads", "several threads"},
     {"split_cat_passes", "the split/cat passes"},
+    {"aten_split_cat_passes", "the post-grad split/cat passes"},
+    {"batch_fusions", "the batch fusions"},
+    {"aten_batch_fusions", "the post-grad batch fusions"},
+    {"combined_kernels", "combo_kernels=True"},
+    {"unflatten", "torch.export.unflatten"},
     {"realize_all", "realize_opcount_threshold=0"},
 });
 

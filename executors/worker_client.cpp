@@ -43,6 +43,7 @@ void Worker::start() {
   auto [channel, far_end] = Channel::open();
   Command command = python_command(runtime_folder());
   command.environment.emplace("PYTHONHASHSEED", "0");
+  command.environment.emplace("SYMPY_CACHE_SIZE", "20000");  // one compile overflows its default
   command.log = scratch_->path() / "worker.log";
   command.channel = far_end.number();
   process_ = std::make_unique<Process>(command);

@@ -14,6 +14,8 @@ namespace {
 
 /// With this many seconds unspent, a program need not reach something new to be compiled.
 constexpr double kAmpleCredit = 10;
+/// As much as if half of the program were new.
+constexpr double kUntriedManner = 0.5;
 
 Case case_of(const Subject& program, const Verdict& verdict) {
   const std::string text = program.text();
@@ -40,7 +42,7 @@ bool judges_all_of(const Subject& program, const Route& route) {
 bool is_implied(const Route& route, const Subject& program, Examination& examination) {
   return std::ranges::any_of(examination.trial().judgements(), [&](const auto& entry) {
     const Route& taken = route_named(entry.first);
-    return entry.second.verdict.passed() && taken.includes == route.name &&
+    return entry.second.verdict.passed() && taken.spares.contains(route.name) &&
            judges_all_of(program, taken);
   });
 }
@@ -122,6 +124,8 @@ Explorer::Explorer(Worker& worker, Reached& reached, const Selection& selection,
     : worker_(worker), reached_(reached), is_counted_(is_counted) {
   for (const Route* route : selection.routes)
     (route->generates_code ? codegen_ : cheap_).push_back(route);
+  std::ranges::stable_sort(codegen_, std::greater{},
+                           [](const Route* route) { return route->spares.size(); });
 }
 
 Depth Explorer::depth_for(const Subject& program) const {
@@ -144,7 +148,13 @@ bool Explorer::is_new(const Family& family, const std::string& feature) const {
 }
 
 double Explorer::novelty(const Subject& program) const {
-  return reached_.rarity(hashed_features(program, depth_for(program))) / program.dearness();
+  const Depth depth = depth_for(program);
+  const auto is_untried = [&](const std::string& manner) {
+    return !reached_.has(hashed_feature(manner, depth));
+  };
+  const auto untried = static_cast<double>(std::ranges::count_if(program.manners(), is_untried));
+  return (reached_.rarity(hashed_features(program, depth)) + kUntriedManner * untried) /
+         program.dearness();
 }
 
 void Explorer::collect_new_features(const Subject& program, Depth depth,

@@ -47,8 +47,8 @@ inline constexpr auto kOptions = std::to_array<Option>({
      "torch._dynamo.eval_frame._get_or_add_example_inputs"},
     {"compiled_autograd", 0, "", "", "torch._dynamo.compiled_autograd._enable"},
     // Inductor.
-    {"cpp_wrapper", 0.006, R"("cpp_wrapper": True)"},
-    {"max_autotune", 0.005, R"("max_autotune": True)"},
+    {"cpp_wrapper", 0.002, R"("cpp_wrapper": True)"},
+    {"max_autotune", 0.004, R"("max_autotune": True)"},
     {"freezing", 0.06, R"("freezing": True)"},
     {"aggressive_fusion", 0.03, R"("aggressive_fusion": True)"},
     {"forced_layouts", 0.03, R"("force_layout_optimization": True)"},
@@ -71,6 +71,12 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"permute_fusion", 0.02, R"("permute_fusion": True)"},
     {"split_cat_passes", 0.05,
      R"("pre_grad_fusion_options": {name + "_pass": {} for name in ["normalization", "merge_splits", "split_cat", "unbind_stack", "merge_getitem_cat", "mutate_cat"]})"},
+    {"aten_split_cat_passes", 0.03,
+     R"("post_grad_fusion_options": {name + "_aten_pass": {} for name in ["normalization", "split_cat", "select_cat", "unbind_stack", "move_view_after_cat"]})"},
+    {"batch_fusions", 0.03,
+     R"("pre_grad_fusion_options": {"batch_" + name: {"min_fuse_set_size": 2} for name in ["linear", "linear_lhs", "layernorm", "tanh", "sigmoid", "relu", "clamp"]})"},
+    {"aten_batch_fusions", 0.03,
+     R"("post_grad_fusion_options": {"batch_aten_" + name: {"min_fuse_set_size": 2} for name in ["add", "sub", "mul", "div", "tanh", "sigmoid", "relu"]})"},
     {"first_functionalization", 0.02, R"("enable_auto_functionalized_v2": False)"},
     // Campaigns add this, since it needs the runtime: see its checked_kernels.py.
     {"checked_kernels", 0},
@@ -79,9 +85,10 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"tiles", 0.1, R"("triton.prefer_nd_tiling": True)"},
     {"looped_reductions", 0.15, R"("triton.persistent_reductions": False)"},
     {"cooperative_reductions", 0.05, R"("triton.force_cooperative_reductions": True)"},
+    {"combined_kernels", 0.08, R"("combo_kernels": True)"},
     {"wide_indices", 0.05},
     // Some faults are errors of one C++ compiler only.
-    {"stock_toolchain", 0.015},
+    {"stock_toolchain", 0.01},
     // Another process fills the caches on disk. Only a program that restarts has it.
     {"second_process", 0},
     // The GPU. `--device cuda` asks for these.
@@ -93,6 +100,7 @@ inline constexpr auto kOptions = std::to_array<Option>({
     // export
     {"strict", 0.35},
     {"decompositions", 0.4},
+    {"unflatten", 0.2},
     // export, jit and copy; for copy, the state_dict.
     {"save_and_load", 0.3},
     // jit

@@ -59,6 +59,11 @@ Terms compile_terms(const std::set<std::string>& options) {
   return terms;
 }
 
+/// Freezing makes constants of the weights, and works only without autograd.
+void allow_for_freezing(Terms& terms) {
+  terms.keeps_autograd = terms.follows_state = terms.keeps_aliasing = false;
+}
+
 /// An option of the route `triton`, which no program has.
 constexpr const char* kInterpreted = "interpreted";
 
@@ -66,7 +71,8 @@ python::Lines chosen_settings(const std::set<std::string>& options) {
   const bool is_interpreted = options.contains(kInterpreted);
   python::Lines chosen;
   for (const Option& option : kOptions) {
-    const bool is_for_triton = option.settings.starts_with(R"("triton.)");
+    const bool is_for_triton = option.settings.starts_with(R"("triton.)") ||
+                               option.settings.starts_with(R"("combo_kernels)");
     const bool applies = is_interpreted ? !option.settings.starts_with(R"("cpp)")
                                         : !is_for_triton || options.contains("cuda");
     if (applies && !option.settings.empty() && options.contains(std::string(option.name)))
@@ -181,9 +187,7 @@ Route compile_route(std::string name, const std::string& backend,
                                      kCheckingNeeds.end());
                 // Generated code has one error for all that it checks.
                 terms.keeps_exception_types = false;
-                // Freezing makes constants of the weights, and works only without autograd.
-                if (options.contains("freezing"))
-                  terms.keeps_autograd = terms.follows_state = terms.keeps_aliasing = false;
+                if (options.contains("freezing")) allow_for_freezing(terms);
                 return terms;
               },
           .spell =
@@ -224,12 +228,15 @@ else:
           .needs = "triton",
           .is_optional = true,
           .generates_code = true,
-          .period = 2,
-          .includes = "aot",
+          .period = 3,
+          // The two back ends share all but their kernels, so each gets programs of its own.
+          .spares = {"aot", "inductor"},
           .terms =
               [=](const std::set<std::string>& options) {
                 Terms terms = inductor.terms(own_options(options));
                 terms.demands.insert(Demand::Interpreter);
+                // Or else what `inductor` is excused for would be filed here.
+                if (options.contains("freezing")) allow_for_freezing(terms);
                 return terms;
               },
           .spell =

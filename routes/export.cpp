@@ -68,9 +68,11 @@ Route export_route() {
               compilation.lines.emplace_back("exported = exported.run_decompositions()");
             if (harness.has("save_and_load"))
               save_to_memory(compilation, "torch.export.save", "exported");
-            compilation.expression = harness.has("save_and_load")
-                                         ? "torch.export.load(file).module()"
-                                         : "exported.module()";
+            const std::string program =
+                harness.has("save_and_load") ? "torch.export.load(file)" : "exported";
+            compilation.expression = harness.has("unflatten")
+                                         ? fmt::format("torch.export.unflatten({})", program)
+                                         : program + ".module()";
             return compilation;
           }};
 }

@@ -41,7 +41,7 @@ const std::vector<Route>& routes() {
     aot.in_scripts = {.order = 5, .lowers_to = "dynamo", .backend = "aot_eager"};
     Route inductor = compile_route("inductor", "");
     inductor.builds_on = {"aot"};
-    inductor.includes = "aot";
+    inductor.spares = {"aot"};
     inductor.in_scripts = {.order = 6, .lowers_to = "aot", .backend = "inductor"};
     std::vector<Route> all{
         dynamo,       aot,          inductor,   triton_route(), inference_route(), export_route(),

@@ -55,8 +55,8 @@ struct Route {
   bool generates_code = false;
   /// A campaign gives it one in so many of the programs that its kind of route gets.
   int64_t period = 1;
-  /// A route that a campaign leaves out for a program which has passed on this one.
-  std::string includes;
+  /// Routes that a campaign leaves out for a program which has passed on this one.
+  std::set<std::string> spares;
   /// Another vendor's compiler, which need not draw eager's random numbers.
   bool is_foreign = false;
   /// How a user's script is taken up to this stage.

@@ -65,6 +65,7 @@ ensure_browser() {
 ensure_built() (
   export PATH=$prefix/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root
   export CCACHE_SLOPPINESS=pch_defines,time_macros # for the precompiled header
+  export CCACHE_DEPEND=1                            # or else a miss preprocesses its file twice
   unset CXX CXXFLAGS CPPFLAGS LDFLAGS
   mkdir -p "$build"
   exec 9>"$build/.lock"

@@ -48,6 +48,9 @@ class Subject {
   /// What it exercises that line coverage cannot tell apart.
   [[nodiscard]] virtual std::vector<std::string> features() const = 0;
 
+  /// Those of its features that may each open a whole part of the compiler, such as an option.
+  [[nodiscard]] virtual std::vector<std::string> manners() const { return {}; }
+
   /// What a compile of it costs, against a plain one of its size.
   [[nodiscard]] virtual double dearness() const { return 1; }
 

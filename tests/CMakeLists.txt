@@ -31,7 +31,7 @@ target_sources(torchrift_tests PRIVATE
   scripts/truth_test.cpp)
 target_link_libraries(torchrift_tests PRIVATE check dashboard fuzz GTest::gmock GTest::gtest_main)
 target_compile_options(torchrift_tests PRIVATE -O0)
-target_precompile_headers(torchrift_tests PRIVATE ../support/precompiled.h <gmock/gmock.h>)
+target_precompile_headers(torchrift_tests PRIVATE ../precompiled.h <gmock/gmock.h>)
 set_source_files_properties(helpers/workers.cpp PROPERTIES
   COMPILE_DEFINITIONS
   "TORCHRIFT_TEST_TARGETS=\"${CMAKE_CURRENT_SOURCE_DIR}/targets\";TORCHRIFT_PYTHON_PACKAGE=\"${PROJECT_BINARY_DIR}/python\"")

@@ -12,6 +12,9 @@
 namespace torchrift::builtin {
 namespace {
 
+/// In this one, what may be zero is. No random move hits that, and 0 / x is NaN only there.
+constexpr size_t kProbeOfZeros = 3;
+
 /// Quarters that leave room in the significand, so that their sums and products are exact.
 bool is_short(double value, DType dtype) {
   return !std::isfinite(value) ||
@@ -82,8 +85,10 @@ void Noise::move(const at::Tensor& whole, bool also_by_ulps_of_one, double growt
     floor += epsilon(dtype) * tensor.nan_to_num(0, 0, 0).abs().max().item<double>();
   const at::Tensor doubles = copy_as_doubles(tensor);
   for (double& value : elements_of(doubles)) {
-    if (std::isfinite(value))
-      value += probe_.ulps * growth * direction() * (epsilon(dtype) * std::abs(value) + floor);
+    if (!std::isfinite(value)) continue;
+    const double reach = probe_.ulps * growth * (epsilon(dtype) * std::abs(value) + floor);
+    const double moved = value + reach * direction();
+    value = probe_.number == kProbeOfZeros && std::abs(value) < reach ? 0 : moved;
   }
   // Behind autograd's back: the version must stay, or backward would refuse.
   tensor.copy_(doubles);

@@ -39,19 +39,22 @@ def $fn_sharded(t):
 
 std::vector<Dress> transform_dresses() {
   std::vector<Dress> all{
-      {.name = "cond", .weight = 0.5, .is_exported = true, .code = R"(
+      {.name = "cond", .weight = 1.5, .is_exported = true, .code = R"(
 branches = $fn, lambda *operands: -$fn(*operands)
 $assigntorch.cond(torch.ones(()) > 0, *branches, [$args]))"},
-      {.name = "hop_while_loop", .weight = 0.5, .is_exported = true, .code = R"(
+      {.name = "hop_while_loop", .is_exported = true, .code = R"(
 start = torch.tensor(0), $fn($args).detach().contiguous()
 advance = lambda i, _: (i + 1, $fn($args).contiguous())
 $assigntorch.while_loop(lambda i, _: i < 2, advance, start)[1])"},
       {.name = "vmap", .code = "$assigntorch.func.vmap($fn)(*[t[None] for t in [$args]])[0]"},
       {.name = "vjp", .code = "$assigntorch.func.vjp($fn, $args)[0]"},
-      {.name = "scan", .weight = 0.5, .is_exported = true, .code = R"(
+      {.name = "scan", .is_exported = true, .code = R"(
 rows = [torch.stack([t, t]) for t in [$args]]
 combine = lambda count, row: (count + 1, $fn(*row))
 $assigntorch._higher_order_ops.scan(combine, torch.zeros(()), rows)[1][1])"},
+      {.name = "hop_map", .weight = 0.5, .is_exported = true, .code = R"(
+rows = [torch.stack([t, t]) for t in [$args]]
+$assigntorch._higher_order_ops.map(lambda row: $fn(*row), rows)[1])"},
       {.name = "jvp", .is_for_target = true, .code = R"(
 tangents = tuple(t.cos() for t in [$args])
 $assignsum(torch.func.jvp($fn, ($args,), tangents)))"},

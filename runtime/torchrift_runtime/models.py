@@ -12,7 +12,7 @@ import torch._dynamo
 
 from . import target
 from .frames import Message
-from .observing import compiler_state, failures, layers
+from .observing import compiler_state, failures, layers, questions
 from .observing.copying import copy_of
 from .observing.recorder import Function, Recorder, Step, Thing
 from .observing.values import Walk
@@ -88,6 +88,14 @@ def _family(model: Function, args: Any, kwargs: Keywords) -> layers.Family:
     return layers.Family(model, Thing("", model).roots(args, kwargs)[:-1])
 
 
+def _questions_heard(recorder: Recorder, request: Message) -> contextlib.ExitStack:
+    if "route" in request:
+        return contextlib.ExitStack()
+    if route := request.get("answers_for"):
+        return questions.install(recorder, says_yes=True, stages=[route.partition(":")[0]])
+    return questions.install(recorder, says_yes=False, stages=questions.EVERY_STAGE)
+
+
 class Model:
     def __init__(self, model: Function, args: Any, kwargs: Keywords, settings: Keywords) -> None:
         """`settings` are for `torch.compile`."""
@@ -119,6 +127,7 @@ class Model:
             with (
                 compiler_state.validation_kept(),
                 compiler_state.matching(request["matches_eager"]),
+                _questions_heard(recorder, request),
             ):
                 play(recorder, request, model, args, kwargs)
         except Exception as error:

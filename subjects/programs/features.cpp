@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "program/edit.h"
 #include "program/layout.h"
 #include "program/operator.h"
+#include "program/switches.h"
 
 namespace torchrift {
 namespace {
@@ -117,15 +117,22 @@ std::vector<std::string> features_of(const Program& program) {
   return {features.begin(), features.end()};
 }
 
+std::vector<std::string> manners_of(const Program& program) {
+  std::vector<std::string> manners;
+  for (const std::string& option : program.options) {
+    if (!switch_in(option)) manners.push_back("with " + option);
+  }
+  for (const Dress* dress : dresses_of(program)) {
+    if (dress->is_transform || dress->slot == Slot::Statement)
+      manners.push_back(fmt::format("as {}", dress->name));
+  }
+  return manners;
+}
+
 double dearness_of(const Program& program) {
-  static const std::map<std::string, double> kFactors{{"cpp_wrapper", 5},
-                                                      {"stock_toolchain", 3},
-                                                      {"max_autotune", 2},
-                                                      {"compiled_autograd", 2},
-                                                      {"dynamic", 1.3}};
-  double dearness = program.has_step<Backward>() ? 1.3 : 1;
-  for (const std::string& option : program.options)
-    dearness *= kFactors.contains(option) ? kFactors.at(option) : 1;
+  // The dearest options are rare instead. With a factor, none would ever be the best of a draw.
+  const double dearness =
+      (program.has_step<Backward>() ? 1.3 : 1) * (program.options.contains("dynamic") ? 1.3 : 1);
   const auto recompiles = std::ranges::count_if(program.scenario, [](const Step& step) {
     return rebuilds_arguments(step) && step != Step(Change{Change::What::Data});
   });

@@ -14,6 +14,9 @@ std::vector<std::string> features_of(const Program& program);
 /// Those of one of its statements.
 std::set<std::string> features_of(const Program& program, const Statement& statement);
 
+/// See `Subject::manners`.
+std::vector<std::string> manners_of(const Program& program);
+
 /// See `Subject::dearness`.
 double dearness_of(const Program& program);
 

@@ -123,6 +123,8 @@ class ProgramSubject : public Subject {
 
   [[nodiscard]] std::vector<std::string> features() const override { return features_of(program_); }
 
+  [[nodiscard]] std::vector<std::string> manners() const override { return manners_of(program_); }
+
   [[nodiscard]] double dearness() const override { return dearness_of(program_); }
 
   [[nodiscard]] std::string needs() const override {

@@ -38,6 +38,27 @@ TEST_F(Exploring, APassThroughInductorStandsForAotAndSpendsTheFamilysTime) {
   EXPECT_THAT(results_of(sample_program()), ElementsAre(Pair("aot", "pass")));
 }
 
+TEST_F(Exploring, AnOptionThatNoProgramHasHadOutweighsNewOperatorsOnce) {
+  Program optioned = doubling();
+  optioned.options.emplace("no_cse");
+  const Program unseen =
+      valid("v0: int64[2] = arange()",
+            "v1: bool = neg(v0) v2: bool = abs(v1) v3: bool = sum(v2) return(v3)");
+  EXPECT_GT(novelty_of(optioned), novelty_of(unseen));
+  results_of(optioned);
+  EXPECT_LT(novelty_of(optioned), novelty_of(unseen));
+}
+
+TEST(BackEnds, EachGetsProgramsOfItsOwn) {
+  Reached reached;
+  Explorer explorer(shared_worker(), reached,
+                    {.routes = {&route_named("inductor"), &route_named("triton")}}, true);
+  const SubjectPtr program =
+      subject_of(valid("v0: float32[2] = arange()", "v1: bool = mul(v0, 2) return(v1)"));
+  for (const char* route : {"inductor", "triton", "inductor"})
+    EXPECT_THAT(explorer.examine(*program).results, ElementsAre(Pair(route, "pass")));
+}
+
 TEST_F(Exploring, AFrozenProgramTakesAotToo) {
   Program frozen = doubling();
   frozen.options.emplace("freezing");

@@ -71,3 +71,26 @@ def test_what_deepcopy_refuses_is_compared():
         copy.deepcopy(model)
     assert api.compare(model, torch.randn(2, 4), backend="aot_eager")
     assert api.compare(model, torch.randn(2, 4), backend=model_faults.always).module == "1"
+
+
+def test_eagers_fast_path_for_transformers_is_no_discrepancy():
+    layer = nn.TransformerEncoderLayer(4, 2, 4, batch_first=True)
+    model = nn.TransformerEncoder(layer, 1).eval().requires_grad_(False)
+    padding = torch.tensor([[False, False], [False, True]])
+    result = api.compare(model, torch.randn(2, 2, 4), src_key_padding_mask=padding, routes="aot")
+    assert result.consistent
+    assert "on purpose" in result.routes["aot"].detail
+
+
+def test_asking_whether_it_is_compiled_excuses_only_what_the_answer_changes():
+    code = torch.compiler.is_compiling.__code__
+
+    def asking(x):
+        return x.tanh() * (2 if torch.compiler.is_compiling() else 3)
+
+    def off_by_one(graph, _):
+        return lambda *args: [result + 1 for result in graph(*args)]
+
+    assert api.compare(asking, torch.ones(2), routes="aot").consistent
+    assert api.compare(asking, torch.ones(2), backend=off_by_one).stage == "backend:off_by_one"
+    assert torch.compiler.is_compiling.__code__ is code

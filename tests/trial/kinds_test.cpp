@@ -173,6 +173,14 @@ TEST(Kinds, EagersOwnErrorInALongNormIsNoFault) {
   EXPECT_FALSE(on(route_named("inductor"), program).failed());
 }
 
+TEST(Kinds, ADivisorWithinRoundingOfZeroMayBeZero) {
+  const Program program =
+      valid("v0: float32[3, 3, 51] = integers(9, -2, 3) v1: float32[2] = arange()",
+            "v2: bool = var_mean(v0, dim=2, keepdim=true)[1] v3: bool = true_divide(v1, v2) "
+            "return(v3)");
+  EXPECT_FALSE(on(route_named("inductor"), program).failed());
+}
+
 TEST(Kinds, TheInterpretersFunctionsRoundAlikeInEveryBlock) {
   const Program program =
       valid("v0: float64[2, 2, 2, 2] = arange()", "v1: bool = cosh(v0) return(v1)");

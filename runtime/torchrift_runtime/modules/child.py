@@ -28,6 +28,7 @@ PR_SET_PDEATHSIG = 1
 POLL_SECONDS = 0.05
 # Compiler caches grow with every program.
 RUNS_PER_CHILD = 100
+AFTER_A_SOUND_COMPILE = "InterpreterGapError"
 # The variable that holds the modules with which a new interpreter starts.
 WARM_UP = "TORCHRIFT_WARM_UP"
 
@@ -97,6 +98,7 @@ class Child:
         self._runs += 1
         # One failed compile can poison every later one in its process.
         is_spoiled = reply.get("outcome") != "returned"
+        is_spoiled &= reply.get("failure", {}).get("type") != AFTER_A_SOUND_COMPILE
         # The compiler remembers an operator by its name, which the next program may use again.
         is_spoiled |= "torch.library." in request["module"]
         if is_spoiled or self._runs >= RUNS_PER_CHILD:

@@ -7,6 +7,7 @@ import gc
 import importlib
 import os
 import socket
+import sys
 import warnings
 
 import torch
@@ -54,6 +55,9 @@ def _answer(request: Message) -> Message:
         for name in INTERPRETERS_IMPORTS:
             with contextlib.suppress(Exception):  # the route's check says what is wrong
                 importlib.import_module(name)
+    # It hashes all of Triton, which each child would do again at its first matrix product.
+    if caches := sys.modules.get("torch._inductor.codecache"):
+        getattr(caches, "triton_key", lambda: None)()
     _settle()
     return {}
 

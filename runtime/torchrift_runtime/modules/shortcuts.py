@@ -30,3 +30,15 @@ def take_shortcuts() -> None:
         return expression if is_linear(expression) else remembered(expression)
 
     sympy.simplify = simplify_once
+
+    relational: Any = importlib.import_module("sympy.core.relational")
+    relational.is_ge = functools.lru_cache(maxsize=1 << 14, typed=True)(relational.is_ge)
+
+    # And it matches them against the same patterns, for seconds when it looks for blocks or tiles.
+    match = functools.lru_cache(maxsize=1 << 12, typed=True)(sympy.Basic.match)
+
+    def match_once(expression: Any, pattern: Any, old: bool = False) -> Any:
+        found = match(expression, pattern, old)
+        return found and dict(found)
+
+    sympy.Basic.match = match_once

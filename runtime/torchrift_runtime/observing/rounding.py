@@ -13,6 +13,8 @@ from torch.utils._pytree import tree_flatten, tree_map
 from ..frames import Message
 from . import hazards, origins
 
+# As `kProbeOfZeros` in executors/builtin/noise.cpp.
+PROBE_OF_ZEROS = 3
 HALVES = (torch.float16, torch.bfloat16)
 INTEGERS_BY_WIDTH = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
@@ -212,6 +214,7 @@ class Probe(Watching):  # type: ignore[no-untyped-call]
         self, number: int, direction: int, ulps: float, open_operators: Message | None = None
     ) -> None:
         super().__init__()
+        self._finds_zeros = number == PROBE_OF_ZEROS
         self._direction = direction
         self._ulps = ulps
         self._open_operators = open_operators
@@ -251,6 +254,8 @@ class Probe(Watching):  # type: ignore[no-untyped-call]
             if error.nan_to_num(0, 0, 0).any():
                 # Moving an operand out of the domain is not rounding.
                 other = self._moved(other, real.dtype, self._ulps)
+                if self._finds_zeros:
+                    other = other.masked_fill(unrounded.abs() < (other - unrounded).abs(), 0)
                 with contextlib.suppress(RuntimeError):
                     real.data.copy_(other.where(other.isfinite(), real.double()))
         if self._open_operators is not None:

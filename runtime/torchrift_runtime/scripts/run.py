@@ -21,9 +21,9 @@ import torch._inductor.config
 from .. import culprits, routes
 from ..flows import uses
 from ..frames import Message
-from ..observing import compiler_state, layers, origins
+from ..observing import compiler_state, layers, origins, questions
 from ..observing.recorder import Stop
-from . import cutout, faults, leniency, notes, questions, tests
+from . import cutout, faults, leniency, notes, tests
 from .watching import recorder, watch_training
 
 # The variable in which one of torchrift's own scripts leaves what it has learnt.
@@ -70,7 +70,7 @@ def _watch(request: Message, count_call: Callable[[], None], listing: layers.Lis
     watch_training()
     vars(builtins)["__torchrift_look__"] = recorder.look_around
     if not any(stage["is_real"] for stage in recorder.stages.values()):
-        questions.install(says_yes=request["answers_as_compiled"])
+        questions.install(recorder, says_yes=request["answers_as_compiled"])
         uses.watch(with_inputs=request["instrument"]["name"] == "laws")
     compiler_state.matching(request["matches_eager"]).__enter__()
     if request["instrument"]["name"] == "cut-out":

@@ -5,14 +5,17 @@ from __future__ import annotations
 import builtins
 import importlib
 import sys
+from collections.abc import Collection
+from contextlib import ExitStack
 from types import FunctionType
 from typing import Any
 
-from ..observing import origins
-from .watching import recorder
+from . import origins
+from .recorder import Recorder
 
-COMPILED = {"dynamo", "aot", "inductor", "backend"}
+COMPILED = {"dynamo", "aot", "inductor", "inference", "backend"}
 EXPORTED = {"export", "aoti"}
+EVERY_STAGE = COMPILED | EXPORTED | {"jit", "fx"}
 # Eager's fused transformer zeroes padded positions and rounds otherwise. Tracers mostly bypass it.
 FAST_PATH = "torch.backends.mha.get_fastpath_enabled"
 # The stages under which each has another answer.
@@ -25,16 +28,18 @@ QUESTIONS = {
     "torch.jit.is_scripting": {"jit"},
     "torch.jit.is_tracing": {"jit"},
     "torch.fx._symbolic_trace.is_fx_tracing": {"fx"},
-    FAST_PATH: COMPILED | EXPORTED | {"jit", "fx"},
+    FAST_PATH: EVERY_STAGE,
 }
 
 
-def install(says_yes: bool) -> None:
+def install(recorder: Recorder, says_yes: bool, stages: Collection[str] = ()) -> ExitStack:
+    """`stages` count for every call, beside its own. Closing the result undoes it."""
     originals: dict[str, Any] = {}
+    undo = ExitStack()
 
     def answer(question: str) -> Any:
         step, asker = recorder.current, sys._getframe(2).f_code.co_filename
-        is_asked = step is not None and step.head["stage"] in QUESTIONS[question]
+        is_asked = step is not None and QUESTIONS[question] & {step.head["stage"], *stages}
         is_foreign = not origins.library_of(asker) and not asker.startswith(origins.OWN_FOLDER)
         is_telling = is_foreign or question == FAST_PATH
         if step is None or not is_asked or not is_telling or recorder.is_tracing:
@@ -43,6 +48,7 @@ def install(says_yes: bool) -> None:
         return question != FAST_PATH if says_yes else originals[question]()
 
     vars(builtins)["__torchrift_answer__"] = answer
+    undo.callback(delattr, builtins, "__torchrift_answer__")
     for question in QUESTIONS:
         module, _, name = question.rpartition(".")
         try:
@@ -55,4 +61,6 @@ def install(says_yes: bool) -> None:
             originals[question] = FunctionType(function.__code__, function.__globals__)
             # Its code and not its name, since tracers know it by its identity.
             source = f"lambda: __torchrift_answer__({question!r})"
+            undo.callback(setattr, function, "__code__", function.__code__)
             function.__code__ = eval(compile(source, __file__, "eval")).__code__
+    return undo
