@@ -33,6 +33,7 @@ constexpr auto kHazards = std::to_array<Row>({
     {Hazard::Layout, "layout", "a storage whose layout a compiler may choose"},
     {Hazard::Unordered, "unordered", "the place of a NaN among sorted values"},
     {Hazard::NonFinite, "non-finite", "an iteration or a lookup on what is not finite"},
+    {Hazard::PartialProduct, "partial-product", "a product that overflows in some order"},
     {Hazard::Recurrence, "recurrence", "weights or a state that the kernel trusts to fit"},
     {Hazard::Channels, "channels", "weights or a state that the kernel trusts to fit"},
     {Hazard::Contract, "contract", "arguments that the kernel trusts to fit, or a random draw"},

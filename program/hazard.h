@@ -28,6 +28,7 @@ enum class Hazard : uint8_t {
   Layout,
   Unordered,
   NonFinite,
+  PartialProduct,
   Recurrence,
   Channels,
   Contract,

@@ -12,7 +12,7 @@ namespace {
 const Json& operators_by_hazard() {
   static const Json kTable = [] {
     Json table = Json::object();
-    for (const Hazard hazard : {Hazard::Ties, Hazard::DuplicateIndices}) {
+    for (const Hazard hazard : {Hazard::Ties, Hazard::DuplicateIndices, Hazard::PartialProduct}) {
       for (const Operator& op : operators()) {
         if (op.has(hazard)) table[name_of(hazard)].push_back(aten_name(op));
       }

@@ -3,6 +3,7 @@
 #include <c10/core/GradMode.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "executors/builtin/contracts.h"
 #include "program/operator.h"
@@ -239,6 +240,24 @@ bool has_non_finite(const Statement& statement, const Values& values) {
   });
 }
 
+/// Threads and scans multiply parts first. An infinite part stays so, or is NaN beside a zero.
+bool overflows_in_some_order(const Statement& statement, const at::Tensor& subject) {
+  const Argument* named = statement.keyword("dtype");
+  const DType dtype = named != nullptr && named->as<DType>() != nullptr
+                          ? *named->as<DType>()
+                          : from_aten(subject.scalar_type());
+  if (!(is_float(dtype) || is_complex(dtype)) || subject.numel() < 3) return false;
+  const Argument* dim = statement.keyword("dim");
+  const auto* along = dim == nullptr ? nullptr : dim->as<int64_t>();
+  at::Tensor logs = subject.detach().to(c10::kComplexDouble).abs().log();
+  logs = along == nullptr ? logs.flatten() : logs.movedim(*along, -1);
+  const at::Tensor rise = logs.nan_to_num(0, 0, 0).clamp_min(0).sum(-1);
+  // Kernels multiply half precision in float32.
+  const bool is_double = c10::toRealValueType(to_aten(dtype)) == c10::kDouble;
+  const double most = std::log(limits_of(is_double ? DType::Float64 : DType::Float32).highest);
+  return any(rise.gt(most).logical_and(logs.lt(0).any(-1)));
+}
+
 /// `torch.nn` checks these shapes, and the kernels of recurrent networks do not.
 bool misfits_recurrence(const Statement& statement, const Values& values) {
   const std::vector<at::Tensor> tensors = tensors_of(statement, values);
@@ -309,6 +328,7 @@ std::optional<Hazard> find_hazard(const Statement& statement, const Values& valu
   if (op.has(Layout) && !fills_its_storage(subject)) return Layout;
   if (op.has(Unordered) && any(subject.isnan())) return Unordered;
   if (op.has(NonFinite) && has_non_finite(statement, values)) return NonFinite;
+  if (op.has(PartialProduct) && overflows_in_some_order(statement, subject)) return PartialProduct;
   if (op.has(Channels) && misfits_channels(statement, subject, values)) return Channels;
   if (op.has(Recurrence) && misfits_recurrence(statement, values)) return Recurrence;
   // A contract says for itself when a draw cannot matter.

@@ -15,9 +15,16 @@ void add_reductions(Table& op) {
   op("nansum").weight(0.5).args(over, keepdim);
   op("mean").floats().out().weight(3).args(over_or_all, keepdim);
   op("nanmean").floats().weight(0.5).args(over_or_all, keepdim);
-  op("prod").hazard(Hazard::Conversion).args(maybe("dim", dim(), 0.8), keepdim, dtype);
+  op("prod")
+      .hazard(Hazard::Conversion)
+      .hazard(Hazard::PartialProduct)
+      .args(maybe("dim", dim(), 0.8), keepdim, dtype);
   op("cumsum").all_forms().weight(2).hazard(Hazard::Conversion).args(along, dtype);
-  op("cumprod").all_forms().hazard(Hazard::Conversion).args(along, dtype);
+  op("cumprod")
+      .all_forms()
+      .hazard(Hazard::Conversion)
+      .hazard(Hazard::PartialProduct)
+      .args(along, dtype);
   op("trace").numeric().rank(2, 2).weight(0.5);
   op("diff").rank(1).args(maybe("n", integer(1, 2)), along);
 

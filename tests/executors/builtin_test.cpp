@@ -52,6 +52,11 @@ TEST(Builtin, KnowsWhatPyTorchLeavesOpen) {
   EXPECT_THAT(hazard_in("v0: uint8[2] = arange()", "v1: bool = gt(v0, -1)"),
               HasSubstr("scalar outside"));
 
+  const std::string product = "v1: bool = cumprod(v0, dim=0)";
+  EXPECT_THAT(hazard_in("v0: float32[64] = arange()", product), HasSubstr("some order"));
+  EXPECT_EQ(hazard_in("v0: float64[64] = arange()", product), "none");
+  EXPECT_EQ(hazard_in("v0: float32[3] = values(1e30, 1e30, 2.0)", product), "none");
+
   const std::string repeated = plain + " v1: int64[2] = values(1, 1) v2: float32[2] = arange()";
   EXPECT_THAT(hazard_in(repeated, "index_put_(v0, [v1], v2)"), HasSubstr("duplicate"));
   EXPECT_THAT(hazard_in(repeated, "scatter_(v0, 0, v1, v2)"), HasSubstr("duplicate"));

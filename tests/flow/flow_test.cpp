@@ -77,8 +77,8 @@ TEST(FlowGenerator, ReachesEveryTransformBaseAndDress) {
 }
 
 bool has_tanh(const Flow& flow) {
-  return std::ranges::any_of(all_layers(flow),
-                             [](const Layer* layer) { return layer->transform->name == "tanh"; });
+  return std::ranges::any_of(
+      all_layers(flow), [](const flow::Layer* layer) { return layer->transform->name == "tanh"; });
 }
 
 TEST(FlowReducer, AsksOnlyAboutValidFlowsAndEndsAtTheTransform) {

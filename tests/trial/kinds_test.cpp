@@ -181,6 +181,12 @@ TEST(Kinds, ADivisorWithinRoundingOfZeroMayBeZero) {
   EXPECT_FALSE(on(route_named("inductor"), program).failed());
 }
 
+TEST(Kinds, AFloat8ScalarReachesAnInterpretedKernelByItsValue) {
+  const Program program = valid("v0: float8_e4m3fn[] = values(1.5) v1: float32[4] = arange()",
+                                "v2: bool = to(v0, float32) v3: bool = add(v1, v2) return(v3)");
+  EXPECT_TRUE(on(route_named("triton"), program).is_sound());
+}
+
 TEST(Kinds, TheInterpretersFunctionsRoundAlikeInEveryBlock) {
   const Program program =
       valid("v0: float64[2, 2, 2, 2] = arange()", "v1: bool = cosh(v0) return(v1)");

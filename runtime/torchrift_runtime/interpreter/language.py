@@ -62,7 +62,7 @@ def _numbers(handle: Any) -> Array:
     )
 
 
-def _handle(numbers: Array, dtype: Any) -> Any:
+def handle_of(numbers: Array, dtype: Any) -> Any:
     if dtype not in AS_BITS:
         return Handle(numbers.astype(interpreter._get_np_dtype(dtype)), dtype)
     real, bits = AS_BITS[dtype]
@@ -77,12 +77,12 @@ class Builder:
     """Its methods replace those of the interpreter's builder."""
 
     def cast_impl(self, source: Any, dtype: Any, _rounding: object = None) -> Any:
-        return _handle(_numbers(source), dtype.scalar)
+        return handle_of(_numbers(source), dtype.scalar)
 
     create_fp_to_fp = cast_impl
 
     def get_bf16(self, value: float) -> Any:
-        return _handle(np.array([value], np.float32), tl.bfloat16)
+        return handle_of(np.array([value], np.float32), tl.bfloat16)
 
     def binary_op(self, first: Any, second: Any, operator: Any) -> Any:
         dtype = first.dtype.scalar
@@ -91,7 +91,7 @@ class Builder:
         result = operator(_numbers(first), _numbers(second))
         if result.dtype == bool:
             return Handle(result, tl.int1)
-        return _handle(result, dtype)
+        return handle_of(result, dtype)
 
     def create_minnumf(self, first: Any, second: Any) -> Any:
         return self.binary_op(first, second, np.fmin)
@@ -101,10 +101,12 @@ class Builder:
 
     def create_ashr(self, first: Any, second: Any) -> Any:
         signed = interpreter._get_signed_np_dtype(first.data.dtype)
-        return _handle(first.data.astype(signed) >> second.data.astype(signed), first.dtype.scalar)
+        return handle_of(
+            first.data.astype(signed) >> second.data.astype(signed), first.dtype.scalar
+        )
 
     def create_fma(self, x: Any, y: Any, z: Any) -> Any:
-        return _handle(_numbers(x).astype(np.float64) * _numbers(y) + _numbers(z), z.dtype.scalar)
+        return handle_of(_numbers(x).astype(np.float64) * _numbers(y) + _numbers(z), z.dtype.scalar)
 
     def create_get_program_id(self, axis: int) -> Any:
         return Handle(np.array([place.index[axis]], np.int32), tl.int32)

@@ -14,8 +14,8 @@ import numpy as np
 import torch
 
 from ..checked_kernels import KernelFault, poisoned
-from .language import Handle, interpreted, place
-from .library import interpreter, tl
+from .language import handle_of, interpreted, place
+from .library import tl
 from .memory import Memory
 
 heuristics: Any = importlib.import_module("torch._inductor.runtime.triton_heuristics")
@@ -60,7 +60,7 @@ class Launcher:
             return value
         dtype = tl.str_to_ty(self._types[name], None)
         number = memory.address_of(value) if dtype.is_ptr() else value
-        return tl.tensor(Handle(np.array([number], interpreter._get_np_dtype(dtype)), dtype), dtype)
+        return tl.tensor(handle_of(np.array([number]), dtype), dtype)
 
     def _launch(self, given: dict[str, Any], blocks: dict[str, int], memory: Memory) -> None:
         numbers = {name: value for name, value in given.items() if isinstance(value, int)}

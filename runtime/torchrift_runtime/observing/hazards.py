@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -58,6 +59,19 @@ def _writes_twice(name: str, args: Any, kwargs: Any, result: torch.Tensor) -> bo
     return _spoil(result, counts > 1)
 
 
+def _overflows_in_some_order(args: Any, result: torch.Tensor) -> bool:
+    """Threads and scans multiply parts first. An infinite part stays so, or is NaN beside a 0."""
+    if not result.is_floating_point():
+        return False
+    logs, dim = args[0].double().abs().log(), args[1:2] or None
+    rise = logs.nan_to_num(0, 0, 0).clamp_min(0).sum(dim, keepdim=True)
+    most = torch.finfo(torch.promote_types(result.dtype, torch.float32)).max
+    is_open = (rise > math.log(most)) & ((logs < 0).sum(dim, keepdim=True) > 0)
+    if result.shape != logs.shape:
+        is_open = is_open.view(result.shape)
+    return _spoil(result, is_open, torch.full_like(result, torch.nan))
+
+
 def _overlaps_itself(result: torch.Tensor) -> bool:
     if result.is_contiguous():
         return False
@@ -83,6 +97,8 @@ def blur(
             yield "ties"
         if name in operators["duplicate-indices"] and _writes_twice(name, args, kwargs, results):
             yield "duplicate-indices"
+        if name in operators["partial-product"] and _overflows_in_some_order(args, results):
+            yield "partial-product"
         is_write = operator._schema.is_mutable and isinstance(results, torch.Tensor)
         if is_write and name not in ("fill", "zero") and _overlaps_itself(results):
             yield "self-overlap"
