@@ -124,8 +124,9 @@ class Supervisor {
   }
 
   void bury(JobHandle& job) {
-    const std::string cause = trim(job.process->wait(1).value_or(ExitStatus{}).describe() + " " +
-                                   last_line(read_tail(job.folder + "/log", 1000)));
+    std::string cause = job.process->wait(1).value_or(ExitStatus{}).describe();
+    const std::string last_words = last_line(read_tail(job.folder + "/log", 1000));
+    if (!last_words.starts_with("INFO: ")) cause = trim(cause + " " + last_words);  // libFuzzer's
     if (++deaths_without_a_case_ > kMostDeathsWithoutACase)
       throw UserError("jobs keep dying: " + cause);
     ++summary_.restarts;

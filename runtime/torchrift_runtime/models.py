@@ -89,11 +89,9 @@ def _family(model: Function, args: Any, kwargs: Keywords) -> layers.Family:
 
 
 def _questions_heard(recorder: Recorder, request: Message) -> contextlib.ExitStack:
-    if "route" in request:
-        return contextlib.ExitStack()
-    if route := request.get("answers_for"):
-        return questions.install(recorder, says_yes=True, stages=[route.partition(":")[0]])
-    return questions.install(recorder, says_yes=False, stages=questions.EVERY_STAGE)
+    """Only PyTorch's own. A model that asks `is_compiling()` is held to eager."""
+    heard = {} if "route" in request else {questions.FAST_PATH: [""]}
+    return questions.install(recorder, request["answers_as_compiled"], heard)
 
 
 class Model:

@@ -57,7 +57,6 @@ RunPtr ModelRunnable::run(const Route& route, const Request& request) {
   }
   message.update(
       {{"matches_eager", false}, {"is_reference", request.side == Request::Side::Reference}});
-  if (request.variation.answers_as_compiled) message["answers_for"] = route.name;
   RunPtr& known = references_[dump(message)];
   if (!known) known = run_it();
   return known;

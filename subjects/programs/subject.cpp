@@ -92,11 +92,11 @@ std::optional<Program> arithmetic_within(const Program& program) {
                             });
   if (!has_own_code || program.body.empty()) return std::nullopt;
   return builtin::validated(parse_program(fmt::format(
-      R"(family tensor inputs {{ v0: {}[2] = arange() }} function {{
+      R"(family {} inputs {{ v0: {}[2] = arange() }} function {{
         v1: bool = add(v0, 1) v2: bool = sub(v0, 1) v3: bool = mul(v0, 3) v4: bool = div(v0, 2)
         v5: bool = clone(v0) v6: bool = sum(v0) return(v1, v2, v3, v4, v5, v6)
       }} scenario {{ call() }})",
-      name_of(program.body.back().type.dtype))));
+      program.family, name_of(program.body.back().type.dtype))));
 }
 
 class ProgramSubject : public Subject {

@@ -89,7 +89,7 @@ def test_a_finding_is_fixed_regresses_and_changes(night):
 def test_a_suppressed_finding_fails_no_campaign(first_night, torchrift):
     torchrift.environment = first_night.environment
     (torchrift.folder / "known.toml").write_text('[[suppress]]\ntitle = "img"\nreason = "Ours."')
-    flags = ("--cases", 4, "--seed", 1, "--jobs", 1, "--family", "tensor", "--reduce-share", 1)
+    flags = ("--cases", 4, "--seed", 2, "--jobs", 1, "--family", "tensor", "--reduce-share", 1)
     summary = torchrift.json(
         "fuzz",
         *flags,

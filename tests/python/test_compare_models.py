@@ -77,20 +77,23 @@ def test_eagers_fast_path_for_transformers_is_no_discrepancy():
     layer = nn.TransformerEncoderLayer(4, 2, 4, batch_first=True)
     model = nn.TransformerEncoder(layer, 1).eval().requires_grad_(False)
     padding = torch.tensor([[False, False], [False, True]])
+    code = torch.backends.mha.get_fastpath_enabled.__code__
     result = api.compare(model, torch.randn(2, 2, 4), src_key_padding_mask=padding, routes="aot")
     assert result.consistent
     assert "on purpose" in result.routes["aot"].detail
+    assert torch.backends.mha.get_fastpath_enabled.__code__ is code
 
 
-def test_asking_whether_it_is_compiled_excuses_only_what_the_answer_changes():
-    code = torch.compiler.is_compiling.__code__
+def test_a_product_may_overflow_in_another_order():
+    def from_the_end(graph, _):
+        return lambda x: [x.flip(0).prod()]
 
-    def asking(x):
-        return x.tanh() * (2 if torch.compiler.is_compiling() else 3)
+    def product(x):
+        return x.prod()
 
-    def off_by_one(graph, _):
-        return lambda *args: [result + 1 for result in graph(*args)]
-
-    assert api.compare(asking, torch.ones(2), routes="aot").consistent
-    assert api.compare(asking, torch.ones(2), backend=off_by_one).stage == "backend:off_by_one"
-    assert torch.compiler.is_compiling.__code__ is code
+    overflowing = torch.tensor([0.0, 1e30, 1e30])
+    assert from_the_end(None, None)(overflowing)[0].isnan()
+    result = api.compare(product, overflowing, backend=from_the_end)
+    assert "some order" in result.routes["backend:from_the_end"].detail
+    wrong = api.compare(product, torch.arange(3.0), backend=lambda *_: lambda x: [x.sum()])
+    assert wrong.stage == "backend:<lambda>"

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 from ..checked_kernels import KernelFault, poisoned
-from .language import handle_of, interpreted, place
+from .language import Handle, handle_of, interpreted, place
 from .library import tl
 from .memory import Memory
 
@@ -59,8 +59,9 @@ class Launcher:
         if self._types[name] == "constexpr":
             return value
         dtype = tl.str_to_ty(self._types[name], None)
-        number = memory.address_of(value) if dtype.is_ptr() else value
-        return tl.tensor(handle_of(np.array([number]), dtype), dtype)
+        if dtype.is_ptr():
+            return tl.tensor(Handle(np.array([memory.address_of(value)], np.uint64), dtype), dtype)
+        return tl.tensor(handle_of(np.array([value]), dtype), dtype)
 
     def _launch(self, given: dict[str, Any], blocks: dict[str, int], memory: Memory) -> None:
         numbers = {name: value for name, value in given.items() if isinstance(value, int)}

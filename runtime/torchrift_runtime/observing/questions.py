@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import importlib
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from types import FunctionType
 from typing import Any
@@ -32,14 +32,16 @@ QUESTIONS = {
 }
 
 
-def install(recorder: Recorder, says_yes: bool, stages: Collection[str] = ()) -> ExitStack:
-    """`stages` count for every call, beside its own. Closing the result undoes it."""
+def install(
+    recorder: Recorder, says_yes: bool, heard: Mapping[str, Collection[str]] = QUESTIONS
+) -> ExitStack:
+    """Closing the result undoes it."""
     originals: dict[str, Any] = {}
     undo = ExitStack()
 
     def answer(question: str) -> Any:
         step, asker = recorder.current, sys._getframe(2).f_code.co_filename
-        is_asked = step is not None and QUESTIONS[question] & {step.head["stage"], *stages}
+        is_asked = step is not None and step.head["stage"] in heard[question]
         is_foreign = not origins.library_of(asker) and not asker.startswith(origins.OWN_FOLDER)
         is_telling = is_foreign or question == FAST_PATH
         if step is None or not is_asked or not is_telling or recorder.is_tracing:
@@ -49,7 +51,7 @@ def install(recorder: Recorder, says_yes: bool, stages: Collection[str] = ()) ->
 
     vars(builtins)["__torchrift_answer__"] = answer
     undo.callback(delattr, builtins, "__torchrift_answer__")
-    for question in QUESTIONS:
+    for question in heard:
         module, _, name = question.rpartition(".")
         try:
             function = getattr(importlib.import_module(module), name)

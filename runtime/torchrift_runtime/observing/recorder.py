@@ -88,6 +88,8 @@ class Recorder:
         self.is_optimized: Callable[[torch.Tensor], bool] = lambda leaf: False
         self.on_step: Callable[[], None] = lambda: None
         self.drains = False
+        # Inside a tracer.
+        self.is_tracing = False
         self._roots: Roots = []
         self._unrecorded_calls = 0
 

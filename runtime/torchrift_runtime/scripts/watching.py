@@ -30,9 +30,8 @@ class ScriptRecorder(Recorder):
         # By name, as executors/script_worker.cpp lists them.
         self.stages: dict[str, Message] = {}
         self.stages_used: set[str] = set()
-        # Inside a recorded step, and inside a tracer.
+        # Inside a recorded step.
         self.is_busy = False
-        self.is_tracing = False
         self.is_optimized = _is_optimized
         self._leaves: dict[int, tuple[str, torch.Tensor]] = {}
         # The head of the last call whose results need a gradient.
