@@ -9,11 +9,15 @@
 namespace torchrift {
 namespace {
 
+// `torch.nn.functional` adds keywords that are not the operator's.
 constexpr std::string_view kSubstitution = R"py(
 class Substitute(torch.overrides.TorchFunctionMode):
     def __torch_function__(self, function, types, args=(), kwargs={}):
-        is_replaced = function.__name__ == "$operator" and kwargs.get("out") is None
-        return ($kernel if is_replaced else function)(*args, **kwargs)
+        writes = kwargs.get("out") is not None or kwargs.get("inplace")
+        if function.__name__ != "$operator" or writes:
+            return function(*args, **kwargs)
+        own = {key: kwargs[key] for key in kwargs if key not in ("inplace", "_stacklevel")}
+        return $kernel(*args, **own)
 def substituted(*args):
     with Substitute():
         return $callee(*args))py";

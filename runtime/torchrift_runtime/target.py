@@ -21,6 +21,7 @@ from .modules import coverage
 
 _INDUCTOR_SETTINGS = (
     "aggressive_fusion",
+    "combo_kernels",
     "constant_and_index_propagation",
     "conv_1x1_as_mm",
     "cpp.enable_loop_tail_vec",
@@ -41,6 +42,7 @@ _INDUCTOR_SETTINGS = (
     "memory_planning",
     "pattern_matcher",
     "permute_fusion",
+    "post_grad_fusion_options",
     "pre_grad_fusion_options",
     "realize_opcount_threshold",
     "triton.cudagraphs",

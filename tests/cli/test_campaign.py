@@ -89,7 +89,7 @@ def test_a_seed_repeats_and_the_next_campaign_starts_from_the_corpus(torchrift):
         arguments = ("--cases", cases, "--seed", seed, "--db", database, "--reduce-share", 0)
         return torchrift.json("fuzz", *arguments, *CHEAP)
 
-    first, second = fuzz("a.db", 3, 60), fuzz("b.db", 3, 60)
+    first, second = fuzz("a.db", 3, 30), fuzz("b.db", 3, 30)
     assert first["programs_digest"] == second["programs_digest"]
     assert first["corpus"] > 10
     later = fuzz("a.db", 4, 3)

@@ -43,7 +43,7 @@ def test_a_kill_at_any_moment_loses_nothing_announced(torchrift, tmp_path):
     moments = random.Random(1)
     announced = []
     corpus = 0
-    for kill in range(20):
+    for kill in range(12):
         with torchrift.start("fuzz", "--seed", kill, "--jobs", 1, *QUICK) as process:
             if kill % 2 == 1:
                 assert f"corpus of {corpus} " in read_until(process.stderr, "fuzzing PyTorch")

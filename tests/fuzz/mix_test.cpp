@@ -67,7 +67,7 @@ TEST(Mix, ScreeningReachesMoreFeaturesWithAsManyPrograms) {
 }
 
 TEST(Mix, FansThatAreDrawnTowardTheNewReachMoreOperators) {
-  const auto operators_reached = [](bool is_guided) {
+  const auto operators_reached = [](bool is_guided, uint64_t seed) {
     Reached reached;
     Mix::Guide guide;
     if (is_guided) {
@@ -76,16 +76,23 @@ TEST(Mix, FansThatAreDrawnTowardTheNewReachMoreOperators) {
       };
     }
     const Mix mix({.families = {{&family_named("tensor"), 1}}}, guide);
-    Rng rng(1);
+    Rng rng(seed);
     std::set<Part> parts;
     for (int i = 0; i < 50; ++i) {
       const SubjectPtr program = mix.generate(rng);
       reached.add(hashed_features(*program, Depth::Cheap));
-      parts.merge(program->parts());
+      if (program->parts().size() >= 12) parts.merge(program->parts());  // a fan
     }
     return static_cast<double>(parts.size());
   };
-  EXPECT_GT(operators_reached(true), 1.3 * operators_reached(false));
+  // One seed's ratio sways with the number of its fans.
+  double guided = 0;
+  double unguided = 0;
+  for (uint64_t seed = 1; seed <= 3; ++seed) {
+    guided += operators_reached(true, seed);
+    unguided += operators_reached(false, seed);
+  }
+  EXPECT_GT(guided, 1.3 * unguided);
 }
 
 }  // namespace

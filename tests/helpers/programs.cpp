@@ -1,6 +1,7 @@
 #include "tests/helpers/programs.h"
 
 #include <fmt/format.h>
+#include <gtest/gtest.h>
 
 #include "executors/builtin/fatal.h"
 #include "executors/builtin/run.h"
@@ -10,6 +11,20 @@
 #include "program/text.h"
 
 namespace torchrift::test {
+namespace {
+
+/// A campaign learns what kills LibTorch from the death of a job. Any test that generates may meet
+/// it.
+class KnownCrashes : public ::testing::Environment {
+ public:
+  void SetUp() override { builtin::distrust({.body = {{.op = find_operator("index_reduce")}}}); }
+};
+
+// NOLINTNEXTLINE(cppcoreguidelines-owning-memory): GoogleTest owns it
+[[maybe_unused]] const auto* const kKnownCrashes =
+    ::testing::AddGlobalTestEnvironment(new KnownCrashes);
+
+}  // namespace
 
 Program parsed(const std::string& inputs, const std::string& function, const std::string& scenario,
                const std::string& setup) {
@@ -35,8 +50,6 @@ Program dressed(const std::string& text) {
 
 std::vector<Program> generated(size_t count, uint64_t seed) {
   const std::vector<generators::Family>& families = generators::families();
-  // A campaign learns this from the death of a job.
-  builtin::distrust({.body = {{.op = find_operator("index_reduce")}}});
   std::vector<Program> programs;
   for (Rng rng(seed); programs.size() < count;)
     programs.push_back(generators::generate(families[programs.size() % families.size()], rng));

@@ -22,6 +22,14 @@ def shifted_backend(graph, _):
     return lambda *inputs: [t + 1 if t.is_floating_point() else t for t in graph(*inputs)]
 
 
+def softmax(x, dim, dtype=None):
+    return torch.softmax(x, dim, dtype=dtype)
+
+
+def relu(x):
+    return torch.relu(x)
+
+
 def sub(x, *args, **kwargs):
     """FAULT lists the dtypes for which it is wrong."""
     out = torch.sub(x, *args, **kwargs)

@@ -181,6 +181,16 @@ TEST(Kinds, ADivisorWithinRoundingOfZeroMayBeZero) {
   EXPECT_FALSE(on(route_named("inductor"), program).failed());
 }
 
+TEST(Kinds, AKernelGetsOnlyItsOperatorsArgumentsFromALayer) {
+  const Program program = dressed(R"(
+    regions { r0: function()  r1: layer()  r2: layer() }
+    inputs { v0: float32[2] = arange() }
+    function { v1: float32[2] = softmax(v0, dim=0) in r1 v2: float32[2] = relu(v1) in r2 return(v2) }
+    scenario { call() })");
+  for (const char* name : {"kernel:kernels:softmax=softmax", "kernel:kernels:relu=relu"})
+    EXPECT_TRUE(on(route_named(name), program).passed()) << name;
+}
+
 TEST(Kinds, AFloat8ScalarReachesAnInterpretedKernelByItsValue) {
   const Program program = valid("v0: float8_e4m3fn[] = values(1.5) v1: float32[4] = arange()",
                                 "v2: bool = to(v0, float32) v3: bool = add(v1, v2) return(v3)");
