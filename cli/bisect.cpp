@@ -79,12 +79,12 @@ class Bisector {
     Options own = options_;
     try {
       own.campaign.python = releases::is_version(target) ? python_of_release(target) : target;
+      return finding_ ? try_finding(own, *finding_) : try_script(own);
     } catch (const UserError& error) {
-      // One that the user has named must be there. Any other may lack a build that still solves.
+      // One that the user has named must work. Any other may lack a build that solves and starts.
       if (!options_.words.empty() || is_interrupted()) throw;
       return {target, kNotTried, error.what()};
     }
-    return finding_ ? try_finding(own, *finding_) : try_script(own);
   }
 
   static Try try_finding(const Options& options, const Finding& finding) {

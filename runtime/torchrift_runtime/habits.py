@@ -18,7 +18,10 @@ def switches() -> dict[str, bool]:
     found: dict[str, bool] = {}
     for owner in CONFIGS:
         config: Any = importlib.import_module(f"torch._{owner}.config")
-        settings = config.get_config_copy() if hasattr(config, "get_config_copy") else {}
+        try:
+            settings = config.get_config_copy()
+        except (AttributeError, TypeError):  # 2.0 has none, and that of 2.1 cannot copy a module
+            continue
         found |= {f"{owner}.{name}": on for name, on in settings.items() if isinstance(on, bool)}
     return found
 
