@@ -42,12 +42,27 @@ find_package(tomlplusplus REQUIRED)
 
 # One library a folder, so that the linker enforces who may use whom.
 function(torchrift_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "COLD" "" "SOURCES;USES")
   add_library(${name} STATIC ${arg_SOURCES})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${arg_USES})
-  if(NOT name STREQUAL support)
+  if(arg_COLD)
+    torchrift_cold(${name})
+  elseif(NOT name STREQUAL support)
     target_precompile_headers(${name} REUSE_FROM support)
+  endif()
+endfunction()
+
+# For code that runs once a command or request: without the optimizer it builds in half the time.
+# A precompiled header fits one level of optimization, so these targets share their own.
+function(torchrift_cold name)
+  if(NOT CMAKE_BUILD_TYPE)
+    target_compile_options(${name} PRIVATE -O0)
+  endif()
+  if(name STREQUAL check)
+    target_precompile_headers(check PRIVATE ${PROJECT_SOURCE_DIR}/precompiled.h)
+  else()
+    target_precompile_headers(${name} REUSE_FROM check)
   endif()
 endfunction()
 

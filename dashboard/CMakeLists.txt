@@ -22,7 +22,7 @@ add_custom_command(OUTPUT ${bundle}
   COMMENT "Bundling the dashboard")
 add_custom_target(dashboard_bundle DEPENDS ${bundle})
 
-torchrift_library(dashboard
+torchrift_library(dashboard COLD
   SOURCES
     api.cpp assets.cpp campaigns.cpp evidence.cpp export.cpp findings.cpp guard.cpp overview.cpp
     server.cpp
