@@ -35,7 +35,10 @@ TEST(Networks, AGeneratedOneCannotCarryCode) {
 }
 
 TEST(Networks, EveryBlockRunsInEagerInEveryDtypeAndAtOtherSizes) {
-  std::string script;
+  // Under autocast, eager gives an LSTM to oneDNN even on a CPU for which that has no bfloat16.
+  std::string script =
+      "import torch\n"
+      "torch.backends.mkldnn.enabled = torch.ops.mkldnn._is_mkldnn_bf16_supported()\n";
   for (const network::Block& block : blocks()) {
     for (const char* manner : {"float64", "bfloat16", "autocast"}) {
       const Network network = tidied({.source = {.blocks = {std::string(block.name)}},
