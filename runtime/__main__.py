@@ -3,6 +3,7 @@
 By hand, `python worker --replay REQUESTS REPLIES` runs what `generate --requests` recorded.
 """
 
+import gc
 import socket
 import sys
 
@@ -18,12 +19,15 @@ elif sys.argv[1:] == ["--plain"]:
     from torchrift_runtime import plain
 
     plain.serve(descriptor=3)
-else:
-    from torchrift_runtime.modules import child, replay, server
+elif len(sys.argv) == 1:
+    gc.disable()  # the server collects once, when it has imported PyTorch
+    from torchrift_runtime.modules import server
 
-    if len(sys.argv) == 1:
-        server.serve(descriptor=3)
-    elif len(sys.argv) == 3 and sys.argv[1] == "--child":
+    server.serve(descriptor=3)
+else:
+    from torchrift_runtime.modules import child, replay
+
+    if len(sys.argv) == 3 and sys.argv[1] == "--child":
         child.run_requests(socket.socket(fileno=int(sys.argv[2])), toolchain=None)
     elif len(sys.argv) == 4 and sys.argv[1] == "--replay":
         replay.replay(sys.argv[2], sys.argv[3])

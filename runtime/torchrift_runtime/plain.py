@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import gc
 import importlib
 import os
 import runpy
@@ -42,8 +43,11 @@ def _run(script: str, log: str) -> NoReturn:
 def serve(descriptor: int) -> None:
     connection = socket.socket(fileno=descriptor)
     connection.set_inheritable(False)
+    gc.disable()  # imports leave little to collect
     for name in IMPORTS:
         importlib.import_module(name)
+    gc.freeze()  # or else a fork's collector copies every page
+    gc.enable()
     while (request := frames.receive(connection)) is not None:
         ended, running = os.pipe()
         pid = os.fork()

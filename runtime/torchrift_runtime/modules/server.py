@@ -47,7 +47,6 @@ def _answer(request: Message) -> Message:
         return changes.compare(request["compare_with"])
     if "find_module" in request:
         return {"found": target.has(request["find_module"])}
-    gc.enable()
     for module in request["warm_up"]:
         if INTERPRETING not in module:
             execute(module)

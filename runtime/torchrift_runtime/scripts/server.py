@@ -39,6 +39,7 @@ class Server:
         return self._run(request)
 
     def _run(self, request: Message) -> Message:
+        gc.disable()  # imports leave little to collect
         from .. import routes, target
         from ..modules import coverage
         from . import run
@@ -50,6 +51,7 @@ class Server:
         self._warm_up("")
         self._warm_up(request["warm_backend"])
         gc.freeze()
+        gc.enable()
         coverage.take()
         os.ftruncate(1, 0)  # the log holds one run's output
         path = self._workplace.prepare(request["source"])
