@@ -57,9 +57,9 @@ bool has_same_cause(const Finding& known, Symptom symptom,
                     const std::vector<std::string>& operators) {
   // Pyro's routes are stages of their own in a campaign, and one stage here.
   if (symptom.frame.starts_with("pyro/")) symptom.stage = known.symptom.stage;
-  if (!is_alike(known.symptom, symptom)) return false;
-  return identifies_cause(symptom) ||
-         (!telling(operators).empty() && telling(operators) == telling(known.essentials.operators));
+  if (identifies_cause(symptom)) return is_the_same_error(symptom, known.symptom);
+  return is_alike(known.symptom, symptom) && !telling(operators).empty() &&
+         telling(operators) == telling(known.essentials.operators);
 }
 
 /// As in `call 1 of TraceEnum_ELBO.loss: ...`.

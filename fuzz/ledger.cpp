@@ -126,7 +126,9 @@ void Ledger::enqueue(const Case& item) {
 
 const Finding* Ledger::finding_identified_by(const Symptom& symptom) const {
   if (!identifies_cause(symptom)) return nullptr;
-  const auto known = std::ranges::find(findings_, symptom, &Finding::symptom);
+  const auto known = std::ranges::find_if(findings_, [&](const Finding& finding) {
+    return is_the_same_error(symptom, finding.symptom);
+  });
   if (known != findings_.end()) return &*known;
   // The same error from the same place, on a route that this one builds on.
   for (const std::string& stage : route_named(symptom.stage).builds_on) {

@@ -50,4 +50,11 @@ std::string scrub(std::string_view message) {
   return shorten(text, 120);
 }
 
+std::string blur(const std::string& scrubbed) {
+  static const Pattern kRareDtype(
+      R"(\b(torch\.|c10::)?(UInt\d+|[Ff]loat8_\w+|complex\d+|Complex(Half|Float|Double))\b)");
+  static const Pattern kSymbols(R"(\{N(, N)*\})");
+  return kSymbols.replace_all(kRareDtype.replace_all(scrubbed, "T"), "{N}");
+}
+
 }  // namespace torchrift

@@ -12,4 +12,7 @@ std::string headline(std::string_view message);
 /// paths and generated names.
 std::string scrub(std::string_view message);
 
+/// Without what `scrub` must keep for the sake of stored ids: rare dtypes, and a count of symbols.
+std::string blur(const std::string& scrubbed);
+
 }  // namespace torchrift

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "oracles/oracles.h"
+#include "oracles/scrub.h"
 #include "support/text.h"
 
 namespace torchrift {
@@ -165,9 +166,15 @@ bool is_alike(Symptom first, const Symptom& second) {
   return first == second;
 }
 
+bool is_the_same_error(Symptom first, Symptom second) {
+  if (!identifies_cause(first) || first.frame != second.frame) return false;
+  for (Symptom* symptom : {&first, &second}) symptom->message = blur(symptom->message);
+  return is_alike(first, second);
+}
+
 bool may_share_cause(const Finding& known, const Symptom& symptom, const Essentials& parts) {
-  if (!is_alike(symptom, known.symptom)) return false;
-  return identifies_cause(symptom) || has_all(parts, known.essentials);
+  if (identifies_cause(symptom)) return is_the_same_error(symptom, known.symptom);
+  return is_alike(symptom, known.symptom) && has_all(parts, known.essentials);
 }
 
 }  // namespace torchrift

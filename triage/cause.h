@@ -26,6 +26,9 @@ bool identifies_cause(const Symptom& symptom);
 /// Equal, but that wrong values may show in a result or in an input.
 bool is_alike(Symptom first, const Symptom& second);
 
+/// Whether both identify one cause, whichever dtype their messages name.
+bool is_the_same_error(Symptom first, Symptom second);
+
 /// Whether a case with this symptom and these parts could be one more of the finding.
 bool may_share_cause(const Finding& known, const Symptom& symptom, const Essentials& parts);
 

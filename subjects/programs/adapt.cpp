@@ -60,6 +60,12 @@ bool reshapes_an_input(const Program& program, const Statement& statement) {
          std::ranges::count(program.parameters(), statement.destination()) > 0;
 }
 
+/// For the other layouts it returns its operand itself.
+bool copies_some_layouts(const Statement& statement) {
+  const std::string_view name = statement.op->name;
+  return name == "contiguous" || name == "resolve_conj" || name == "resolve_neg";
+}
+
 std::string reason_against_onnx(const Program& program) {
   if (program.is_wrong) return "ONNX keeps no checks";
   if (uses_randomness(program)) return "ONNX Runtime draws other random numbers";
@@ -108,6 +114,10 @@ std::string reason_to_decline(const Program& program, const Terms& terms) {
   if (has(program,
           [](const Statement& statement) { return statement.op->category == Category::Python; }))
     return "tracing keeps one branch";
+  // TorchScript traces plain copies of the arguments, and knows a value by its identity.
+  if (terms.demands.contains(Demand::TorchScript) && writes && !program.setup.empty() &&
+      has(program, copies_some_layouts))
+    return "tracing keeps whether an argument had to be copied";
   // FX runs at once what does not depend on an argument, and keeps the result.
   const bool has_constants =
       std::ranges::any_of(program.inputs, &Input::is_state) ||

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "oracles/scrub.h"
 #include "program/python/definitions.h"
 #include "subjects/programs/essentials.h"
 #include "subjects/programs/subject.h"
@@ -39,6 +40,18 @@ TEST(Cause, AnExceptionIsKnownByWhereAndWhatItSays) {
   EXPECT_EQ(named(write_through("unfold(v0, 0, 1, 3)"), raised).id, id);
   raised.frame = "torch/a.py:g";
   EXPECT_NE(named(write_through("narrow(v0, 0, 1, 2)"), raised).id, id);
+}
+
+TEST(Cause, OneErrorIsOneFindingWhicheverDtypeItNames) {
+  const auto raised = [](const std::string& message, const std::string& frame = "torch/a.py:f") {
+    return Symptom{Kind::Exception, "aot", "RuntimeError", frame, scrub(message)};
+  };
+  const Finding known = named(write_through("narrow(v0, 0, 1, 2)"), raised("no add for 'UInt16'"));
+  for (const std::string dtype : {"UInt64", "Float8_e4m3fn", "ComplexFloat", "Bool"})
+    EXPECT_TRUE(may_share_cause(known, raised("no add for '" + dtype + "'"), {})) << dtype;
+  EXPECT_FALSE(may_share_cause(known, raised("no mul for 'UInt16'"), {}));
+  EXPECT_FALSE(may_share_cause(known, raised("no add for 'UInt16'", "torch/a.py:g"), {}));
+  EXPECT_TRUE(is_the_same_error(raised("pending {u7, u6}"), raised("pending {u2}")));
 }
 
 TEST(Cause, ACaseMustHoldAllOfAFindingsParts) {

@@ -158,6 +158,13 @@ TEST(Routes, ADeclaredLimitIsASkipWithItsReason) {
   EXPECT_EQ(outcome(route_named("export"), branching), "export cannot follow what depends on data");
   EXPECT_EQ(outcome(route_named("jit"), branching), "tracing keeps one branch");
   EXPECT_EQ(outcome(route_named("aot"), branching), "pass");
+  const Program copied =
+      valid("v0: float32[6, 3] = arange()",
+            "v2: bool = contiguous(v1) v3: bool = t(v2) copy_(v3, v1) return(v3)", "call()",
+            "v1: bool = slice(v0, 0, 0, 6, 2)");
+  EXPECT_EQ(outcome(route_named("jit"), copied),
+            "tracing keeps whether an argument had to be copied");
+  EXPECT_EQ(outcome(route_named("aot"), copied), "pass");
   const Program folded = dressed(R"(
     option deepcopy regions { r0: module() } inputs { v0: float32[2] = arange() requires_grad as attribute }
     function { v1: float32[2] = neg(v0) return(v1) } scenario { call() })");
