@@ -20,7 +20,8 @@ class KnownCrashes : public ::testing::Environment {
   void SetUp() override { builtin::distrust({.body = {{.op = find_operator("index_reduce")}}}); }
 };
 
-// NOLINTNEXTLINE(cppcoreguidelines-owning-memory): GoogleTest owns it
+// GoogleTest owns it, and has no other way to register one without a main().
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 [[maybe_unused]] const auto* const kKnownCrashes =
     ::testing::AddGlobalTestEnvironment(new KnownCrashes);
 
