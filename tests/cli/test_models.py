@@ -28,6 +28,7 @@ def run_plainly(torchrift, script):
     )
 
 
+@pytest.mark.long
 def test_a_users_model_is_varied_until_a_fault_of_one_length_shows(torchrift, tmp_path):
     (tmp_path / "my-model.py").write_text(MODEL)
     backend = "model_faults:at_one_length_in_eight"

@@ -39,6 +39,7 @@ def night(torchrift, fault, seed, *more, status, known=""):
     return {"new": [found for found in summary["new"] if found not in summary["suppressed"]]}
 
 
+@pytest.mark.long
 def test_a_known_bug_does_not_hide_the_next_in_its_operator(torchrift):
     (first,) = night(torchrift, "torch.float32", 1, status=1)["new"]
     extent = torchrift.json("show", first)["extent"]
