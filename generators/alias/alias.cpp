@@ -67,6 +67,6 @@ void grow(Builder& builder) {
 
 }  // namespace
 
-Family alias_family() { return {"alias", begin, grow, nullptr, 1, 2.2}; }
+Family alias_family() { return {"alias", begin, grow, nullptr, 1, 1.5}; }
 
 }  // namespace torchrift::generators

@@ -165,6 +165,6 @@ void grow(Builder& builder) {
 
 }  // namespace
 
-Family tensor_family() { return {"tensor", begin, grow, nullptr, 2, 6}; }
+Family tensor_family() { return {"tensor", begin, grow, nullptr, 2, 4}; }
 
 }  // namespace torchrift::generators
