@@ -55,6 +55,8 @@ Terms compile_terms(const std::set<std::string>& options) {
       terms.needs.emplace_back(option.needs);
   }
   for (const Switch& turned : switches_in(options, false)) terms.switches.push_back(turned.name());
+  if (options.contains("aten_split_cat_passes"))
+    terms.needs.emplace_back("move_view_after_cat_aten_pass");  // the newest of them
   if (options.contains("compile_method")) terms.needs.emplace_back("torch.nn.Module.compile");
   return terms;
 }

@@ -11,6 +11,7 @@ import pkgutil
 import platform
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -73,6 +74,7 @@ CAPABILITIES = (
     "torch._inductor.aoti_compile_and_package(program, inductor_configs=...)",
     *(f"torch._inductor.config.{setting}" for setting in _INDUCTOR_SETTINGS),
 )
+PASSES = ("move_view_after_cat_aten_pass",)
 PACKAGES = ("numpy", "onnx and onnxscript and onnxruntime", "triton")
 
 
@@ -89,9 +91,16 @@ def _probe(capability: str) -> bool:
     return True
 
 
+def _has_pass(name: str) -> bool:
+    """By its source, since importing it would load all of Inductor."""
+    source = Path(torch.__file__).with_name("_inductor") / "fx_passes" / "split_cat.py"
+    return source.is_file() and name.encode() in source.read_bytes()
+
+
 @functools.cache
 def capabilities() -> dict[str, bool]:
     probed = {capability: _probe(capability) for capability in CAPABILITIES}
+    probed |= {name: _has_pass(name) for name in PASSES}
     return probed | {packages: has(packages) for packages in PACKAGES}
 
 

@@ -18,6 +18,7 @@ def test_a_campaign_on_an_old_pytorch_blames_it_for_nothing_that_it_lacks(torchr
     assert cases
     for text, family, detail in cases:
         symptom = json.loads(text)
+        assert not detail.endswith("_pass'"), "a pass that this PyTorch lacks"
         # Bytecode that Dynamo has rewritten wrongly raises in the program's own frame.
         if family == "python" and detail.endswith("object is not callable"):
             continue
