@@ -55,8 +55,6 @@ Terms compile_terms(const std::set<std::string>& options) {
       terms.needs.emplace_back(option.needs);
   }
   for (const Switch& turned : switches_in(options, false)) terms.switches.push_back(turned.name());
-  if (options.contains("aten_split_cat_passes"))
-    terms.needs.emplace_back("move_view_after_cat_aten_pass");  // the newest of them
   if (options.contains("compile_method")) terms.needs.emplace_back("torch.nn.Module.compile");
   return terms;
 }
@@ -182,6 +180,10 @@ Route compile_route(std::string name, const std::string& backend,
                 if (!is_inductor) return terms;
                 for (const std::string& setting : chosen_settings(options))
                   terms.needs.push_back(inductor_capability(setting));
+                // The newest pass that each names.
+                if (options.contains("aten_split_cat_passes"))
+                  terms.needs.emplace_back("move_view_after_cat_aten_pass");
+                if (options.contains("batch_fusions")) terms.needs.emplace_back("batch_clamp");
                 for (const Switch& turned : switches_in(options, true))
                   terms.switches.push_back(turned.name());
                 if (options.contains("checked_kernels"))

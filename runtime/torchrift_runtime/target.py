@@ -74,7 +74,7 @@ CAPABILITIES = (
     "torch._inductor.aoti_compile_and_package(program, inductor_configs=...)",
     *(f"torch._inductor.config.{setting}" for setting in _INDUCTOR_SETTINGS),
 )
-PASSES = ("move_view_after_cat_aten_pass",)
+PASSES = {"move_view_after_cat_aten_pass": "split_cat.py", "batch_clamp": "group_batch_fusion.py"}
 PACKAGES = ("numpy", "onnx and onnxscript and onnxruntime", "triton")
 
 
@@ -93,7 +93,7 @@ def _probe(capability: str) -> bool:
 
 def _has_pass(name: str) -> bool:
     """By its source, since importing it would load all of Inductor."""
-    source = Path(torch.__file__).with_name("_inductor") / "fx_passes" / "split_cat.py"
+    source = Path(torch.__file__).with_name("_inductor") / "fx_passes" / PASSES[name]
     return source.is_file() and name.encode() in source.read_bytes()
 
 
