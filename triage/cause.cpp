@@ -166,10 +166,10 @@ bool is_alike(Symptom first, const Symptom& second) {
   return first == second;
 }
 
-bool is_the_same_error(Symptom first, Symptom second) {
-  if (!identifies_cause(first) || first.frame != second.frame) return false;
-  for (Symptom* symptom : {&first, &second}) symptom->message = blur(symptom->message);
-  return is_alike(first, second);
+bool is_the_same_error(const Symptom& first, const Symptom& second) {
+  return identifies_cause(first) && first.kind == second.kind && first.stage == second.stage &&
+         first.type == second.type && first.frame == second.frame &&
+         (first.message == second.message || blur(first.message) == blur(second.message));
 }
 
 bool may_share_cause(const Finding& known, const Symptom& symptom, const Essentials& parts) {

@@ -27,7 +27,7 @@ bool identifies_cause(const Symptom& symptom);
 bool is_alike(Symptom first, const Symptom& second);
 
 /// Whether both identify one cause, whichever dtype their messages name.
-bool is_the_same_error(Symptom first, Symptom second);
+bool is_the_same_error(const Symptom& first, const Symptom& second);
 
 /// Whether a case with this symptom and these parts could be one more of the finding.
 bool may_share_cause(const Finding& known, const Symptom& symptom, const Essentials& parts);
