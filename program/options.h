@@ -12,9 +12,9 @@ struct Option {
   double chance;
   /// For an option of Inductor, its entries in `options={...}`.
   std::string_view settings;
-  /// For one of Dynamo or AOTAutograd, the context in which the function is called, and the
-  /// capability that this needs of the target.
+  /// For one of Dynamo or AOTAutograd, the context in which the function is called.
   std::string_view context;
+  /// The capability that it needs of the target, beside its settings. Of passes, the newest.
   std::string_view needs;
 };
 
@@ -72,9 +72,11 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"split_cat_passes", 0.05,
      R"("pre_grad_fusion_options": {name + "_pass": {} for name in ["normalization", "merge_splits", "split_cat", "unbind_stack", "merge_getitem_cat", "mutate_cat"]})"},
     {"aten_split_cat_passes", 0.03,
-     R"("post_grad_fusion_options": {name + "_aten_pass": {} for name in ["normalization", "split_cat", "select_cat", "unbind_stack", "move_view_after_cat"]})"},
+     R"("post_grad_fusion_options": {name + "_aten_pass": {} for name in ["normalization", "split_cat", "select_cat", "unbind_stack", "move_view_after_cat"]})",
+     "", "move_view_after_cat_aten_pass"},
     {"batch_fusions", 0.03,
-     R"("pre_grad_fusion_options": {"batch_" + name: {"min_fuse_set_size": 2} for name in ["linear", "linear_lhs", "layernorm", "tanh", "sigmoid", "relu", "clamp"]})"},
+     R"("pre_grad_fusion_options": {"batch_" + name: {"min_fuse_set_size": 2} for name in ["linear", "linear_lhs", "layernorm", "tanh", "sigmoid", "relu", "clamp"]})",
+     "", "batch_clamp"},
     {"aten_batch_fusions", 0.03,
      R"("post_grad_fusion_options": {"batch_aten_" + name: {"min_fuse_set_size": 2} for name in ["add", "sub", "mul", "div", "tanh", "sigmoid", "relu"]})"},
     {"first_functionalization", 0.02, R"("enable_auto_functionalized_v2": False)"},

@@ -31,6 +31,17 @@ std::string setting_of(const Switch& turned) {
   return fmt::format(R"("{}": {})", turned.setting, turned.is_on ? "True" : "False");
 }
 
+/// What Inductor's options and switches need of the target, or what the others do.
+void add_needs(Terms& terms, const std::set<std::string>& options, bool are_inductors) {
+  for (const Option& option : kOptions) {
+    if (!option.needs.empty() && option.settings.empty() != are_inductors &&
+        options.contains(std::string(option.name)))
+      terms.needs.emplace_back(option.needs);
+  }
+  for (const Switch& turned : switches_in(options, are_inductors))
+    terms.switches.push_back(turned.name());
+}
+
 Terms compile_terms(const std::set<std::string>& options) {
   Terms terms{.needs_a_graph = true};
   if (options.contains("fullgraph")) {
@@ -50,11 +61,7 @@ Terms compile_terms(const std::set<std::string>& options) {
     terms.demands.insert(Demand::OpenSizes);
   // A graph has one error for all that it checks of data.
   if (terms.demands.contains(Demand::OpenSizes)) terms.keeps_exception_types = false;
-  for (const Option& option : kOptions) {
-    if (!option.needs.empty() && options.contains(std::string(option.name)))
-      terms.needs.emplace_back(option.needs);
-  }
-  for (const Switch& turned : switches_in(options, false)) terms.switches.push_back(turned.name());
+  add_needs(terms, options, false);
   if (options.contains("compile_method")) terms.needs.emplace_back("torch.nn.Module.compile");
   return terms;
 }
@@ -180,12 +187,7 @@ Route compile_route(std::string name, const std::string& backend,
                 if (!is_inductor) return terms;
                 for (const std::string& setting : chosen_settings(options))
                   terms.needs.push_back(inductor_capability(setting));
-                // The newest pass that each names.
-                if (options.contains("aten_split_cat_passes"))
-                  terms.needs.emplace_back("move_view_after_cat_aten_pass");
-                if (options.contains("batch_fusions")) terms.needs.emplace_back("batch_clamp");
-                for (const Switch& turned : switches_in(options, true))
-                  terms.switches.push_back(turned.name());
+                add_needs(terms, options, true);
                 if (options.contains("checked_kernels"))
                   terms.needs.insert(terms.needs.end(), kCheckingNeeds.begin(),
                                      kCheckingNeeds.end());
