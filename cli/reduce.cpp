@@ -142,7 +142,7 @@ int reduce_pending(const Options& options, Store& store) {
            .require_working = [&](const Route& route) { require_working(worker, route); },
            .on_progress =
                [&](const std::string& reduced) { ledger.save_progress(item->id, reduced); }});
-      ledger.settle(item->id, result);
+      ledger.settle(item->id, result, result.nominal_seconds);
       queries += result.queries;
       if (result.outcome != Outcome::Reduced) continue;
       lines_before += result.lines_before;

@@ -233,9 +233,10 @@ class Supervisor {
   }
 
   void record(JobHandle& job, const TriageResult& result) {
-    summary_.costs.triage +=
+    const double seconds =
         settings_.is_counted() ? result.nominal_seconds : now() - job.triage_started;
-    ledger_->settle(std::exchange(job.case_id, 0), result);
+    summary_.costs.triage += seconds;
+    ledger_->settle(std::exchange(job.case_id, 0), result, seconds);
   }
 
   void record(JobHandle& job, const Retested& retested) {

@@ -8,6 +8,7 @@
 #include "oracles/scrub.h"
 #include "subjects/examination.h"
 #include "support/clock.h"
+#include "support/text.h"
 
 namespace torchrift {
 namespace {
@@ -16,6 +17,9 @@ namespace {
 constexpr double kAmpleCredit = 10;
 /// As much as if half of the program were new.
 constexpr double kUntriedManner = 0.5;
+/// Of the features of a program whose results were not compared. One of them was in the way, and
+/// must not stay new for good; the others have not had their try.
+constexpr double kSpentUnseen = 0.35;
 
 Case case_of(const Subject& program, const Verdict& verdict) {
   const std::string text = program.text();
@@ -142,9 +146,9 @@ bool Explorer::has_credit(const std::string& family) const {
   return credit != credits_.end() && credit->second >= 0;
 }
 
-bool Explorer::is_new(const Family& family, const std::string& feature) const {
+double Explorer::rarity(const Family& family, const std::string& feature) const {
   const bool is_compiled = !codegen_.empty() && (cheap_.empty() || has_credit(family.name));
-  return !reached_.has(hashed_feature(feature, is_compiled ? Depth::Codegen : Depth::Cheap));
+  return reached_.rarity_of(hashed_feature(feature, is_compiled ? Depth::Codegen : Depth::Cheap));
 }
 
 double Explorer::novelty(const Subject& program) const {
@@ -153,14 +157,18 @@ double Explorer::novelty(const Subject& program) const {
     return !reached_.has(hashed_feature(manner, depth));
   };
   const auto untried = static_cast<double>(std::ranges::count_if(program.manners(), is_untried));
-  return (reached_.rarity(hashed_features(program, depth)) + kUntriedManner * untried) /
+  return (reached_.rarity(hashed_features(program.paths(), depth)) +
+          kWeightOfKernels * reached_.rarity(hashed_features(program, depth)) +
+          kUntriedManner * untried) /
          program.dearness();
 }
 
-void Explorer::collect_new_features(const Subject& program, Depth depth,
+void Explorer::collect_new_features(const Subject& program, Depth depth, double share,
                                     std::vector<uint32_t>& found) {
-  for (const std::vector<uint32_t>& features :
-       {worker_.take_features(), hashed_features(program, depth)})
+  std::vector<uint32_t> own = hashed_features(program, depth);
+  Rng rng(stable_hash(program.text()));
+  std::erase_if(own, [&](uint32_t) { return !rng.chance(share); });
+  for (const std::vector<uint32_t>& features : {worker_.take_features(), own})
     std::ranges::copy(reached_.add(features), std::back_inserter(found));
 }
 
@@ -201,6 +209,7 @@ Examined Explorer::examine(const Subject& program) {
         record_failure(report, *pairing->program, *again, again->trial().locate(*pairing->route));
     }
   };
+  bool is_compared = false;
   const auto take = [&](const std::vector<const Route*>& routes) {
     for (const Route* route : due_routes(program, routes)) {
       const Forms::Form& form = forms.for_route(*route);
@@ -208,6 +217,7 @@ Examined Explorer::examine(const Subject& program) {
       const Verdict verdict = is_taken ? form.examination->on(*route) : Verdict::not_tried("");
       if (verdict.failed() || verdict.passed())
         report.operator_calls[route->name] = form.examination->operator_calls(*route);
+      is_compared |= verdict.is_sound() || (verdict.failed() && is_silent(verdict.symptom.kind));
       if (verdict.failed()) record(form, *route);
       // Its turns are too rare to lose one to a program that it declines.
       if (route->generates_code && verdict.skipped()) --turns_[route];
@@ -244,11 +254,12 @@ Examined Explorer::examine(const Subject& program) {
   if (depth_for(program) == Depth::Codegen) {
     const double before = clock();
     take(codegen_);
-    collect_new_features(*judged, Depth::Codegen, report.entry.features);
+    collect_new_features(*judged, Depth::Codegen, is_compared ? 1 : kSpentUnseen,
+                         report.entry.features);
     report.costs.codegen = clock() - before;
   }
   take(cheap_);
-  collect_new_features(*judged, Depth::Cheap, report.entry.features);
+  collect_new_features(*judged, Depth::Cheap, 1, report.entry.features);
   report.costs.cheap = clock() - started - report.costs.codegen;
   credits_[program.family()] +=
       family_named(program.family()).codegen_appetite * report.costs.cheap - report.costs.codegen;

@@ -23,14 +23,16 @@ class Explorer {
   /// How new the program is to the routes that it would take now.
   [[nodiscard]] double novelty(const Subject& program) const;
   /// The same for one feature of the family's next program.
-  [[nodiscard]] bool is_new(const Family& family, const std::string& feature) const;
+  [[nodiscard]] double rarity(const Family& family, const std::string& feature) const;
 
  private:
   /// Those whose turn it is, by their periods. The most frequent one always is.
   std::vector<const Route*> due_routes(const Subject& program, std::vector<const Route*> routes);
   [[nodiscard]] Depth depth_for(const Subject& program) const;
   [[nodiscard]] bool has_credit(const std::string& family) const;
-  void collect_new_features(const Subject& program, Depth depth, std::vector<uint32_t>& found);
+  /// Counts all the lines that were reached, and this share of the program's own features.
+  void collect_new_features(const Subject& program, Depth depth, double share,
+                            std::vector<uint32_t>& found);
 
   Worker& worker_;
   Reached& reached_;

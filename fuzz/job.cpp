@@ -62,7 +62,7 @@ class Job {
         explorer_(worker_, reached_, selection_, start_.settings.is_counted()),
         mix_(selection_, start_.settings.uses_feedback
                              ? Mix::Guide{std::bind_front(&Explorer::novelty, &explorer_),
-                                          std::bind_front(&Explorer::is_new, &explorer_)}
+                                          std::bind_front(&Explorer::rarity, &explorer_)}
                              : Mix::Guide{}) {
     if (!start_.settings.model.empty()) network::survey(worker_, start_.settings.model);
     if (!start_.settings.base.empty()) base_.emplace(start_.settings, worker_);
@@ -236,9 +236,8 @@ class Job {
       }
       replayer_.reset();
       if (!order->triage) return;
-      const double started = now();
-      const double deadline = started + order->seconds;
-      const TriageResult result = triage(
+      const double deadline = now() + order->seconds;
+      message = triage(
           worker_, *order->triage, order->known,
           {.should_stop = [&] { return order->seconds > 0 && now() > deadline; },
            .require_working = [&](const Route& route) { require_working(worker_, route); },
@@ -247,9 +246,6 @@ class Job {
                [&](const Subject& program, const Route& route) {
                  return !base_ || base_->verdict_on(program, route).is_sound();
                }});
-      mix_.charge(order->triage->family,
-                  start_.settings.is_counted() ? result.nominal_seconds : now() - started);
-      message = result;
       worker_.take_features();
       worker_.take_changed_lines();
     }

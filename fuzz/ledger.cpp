@@ -18,6 +18,12 @@ constexpr int kMostDeaths = 2;
 /// Assumed of each operator, so that one case among two programs says little.
 constexpr double kInnocentPrograms = 20;
 constexpr int64_t kCasesOfARecurringCause = 3;
+/// Against that of wrong results, which users cannot find by themselves.
+constexpr double kShareOfErrors = 0.4;
+
+std::pair<std::string, bool> queue_of(const Case& item) {
+  return {item.family, is_silent(item.symptom.kind)};
+}
 
 auto key_of(const Symptom& symptom) {
   return std::tie(symptom.kind, symptom.stage, symptom.type, symptom.frame, symptom.message);
@@ -144,16 +150,12 @@ std::optional<Case> Ledger::take() {
   for (const Pending& entry : std::views::values(pending_)) {
     if (entry.is_taken) in_hand.push_back(entry.item.symptom);
   }
-  // Each error is a symptom of its own, and all wrong results are one.
-  std::map<std::string, int64_t> lead_of_errors;
-  for (const Finding& finding : findings_)
-    lead_of_errors[finding.family] += is_silent(finding.symptom.kind) ? -1 : 1;
   std::map<SymptomKey, int64_t> cases;
   for (const Pending& entry : std::views::values(pending_)) ++cases[key_of(entry.item.symptom)];
   const std::map<std::string, double> suspicion = suspicion_by_operator();
-  // Lower is sooner: the family that has had least time, cheap stages, what no recurring cause
-  // explains, a symptom with few findings yet, the symptom with most cases, and then the case with
-  // the most suspect operator, since its finding may settle them all.
+  // Lower is sooner: the queue that is furthest behind its share, cheap stages, what no recurring
+  // cause explains, a symptom with few findings yet, the symptom with most cases, and then the case
+  // with the most suspect operator, since its finding may settle them all.
   const auto rank = [&](const Pending& entry) {
     const Symptom& symptom = entry.item.symptom;
     const bool looks_known = std::ranges::any_of(findings_, [&](const Finding& finding) {
@@ -161,13 +163,11 @@ std::optional<Case> Ledger::take() {
           finding.count < kCasesOfARecurringCause && !route_named(symptom.stage).generates_code;
       return may_share_cause(finding, symptom, entry.parts) && !needs_more_cases;
     });
-    const bool crowds_out_silent =
-        !is_silent(symptom.kind) && lead_of_errors[entry.item.family] > 0;
     double suspect = 0;
     for (const std::string& name : entry.parts.operators)
       suspect = std::max(suspect, suspicion.at(name));
-    return std::tuple(seconds_by_family_[entry.item.family], cost_class_of(symptom),
-                      entry.item.attempts / 2, looks_known, crowds_out_silent,
+    return std::tuple(clocks_[queue_of(entry.item)], cost_class_of(symptom),
+                      entry.item.attempts / 2, looks_known,
                       std::ranges::count(findings_, symptom, &Finding::symptom),
                       -cases[key_of(symptom)], -suspect, entry.item.reduced.size());
   };
@@ -195,8 +195,11 @@ void Ledger::save_progress(int64_t case_id, const std::string& reduced) {
   store_.save_progress(entry.item);
 }
 
-void Ledger::settle(int64_t case_id, const TriageResult& result) {
-  seconds_by_family_[pending_.at(case_id).item.family] += result.nominal_seconds;
+void Ledger::settle(int64_t case_id, const TriageResult& result, double seconds) {
+  const Case& item = pending_.at(case_id).item;
+  clocks_[queue_of(item)] += seconds /
+                             family_named(parse_subject(item.reduced)->family()).time_share /
+                             (is_silent(item.symptom.kind) ? 1 : kShareOfErrors);
   for (Finding& known : findings_) {
     if (!result.extents.contains(known.id)) continue;
     known.essentials.extent = result.extents.at(known.id);

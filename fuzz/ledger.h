@@ -37,7 +37,7 @@ class Ledger {
   /// The pending case that promises most for its cost, now marked as taken.
   std::optional<Case> take();
   void save_progress(int64_t case_id, const std::string& reduced);
-  void settle(int64_t case_id, const TriageResult& result);
+  void settle(int64_t case_id, const TriageResult& result, double seconds = 0);
   /// Its job died. A case that kills several is set aside.
   void give_back(int64_t case_id);
 
@@ -66,8 +66,9 @@ class Ledger {
   std::vector<Finding> findings_;
   std::map<int64_t, Pending> pending_;
   std::map<std::string, int64_t> programs_by_operator_;
-  /// Nominal, and of this campaign's triage.
-  std::map<std::string, double> seconds_by_family_;
+  /// By family, for errors and for wrong results: the seconds of this campaign's triage,
+  /// over their share.
+  std::map<std::pair<std::string, bool>, double> clocks_;
 };
 
 }  // namespace torchrift

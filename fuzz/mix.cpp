@@ -11,10 +11,8 @@ namespace torchrift {
 namespace {
 
 constexpr double kMemory = 0.97;
-constexpr double kWidestSwing = 1.5;
-/// Of each family, so that its first programs say little of its cost.
-constexpr double kAssumedPrograms = 10;
-constexpr double kAssumedSeconds = 3;
+constexpr double kWidestSwing = 2;
+/// In features.
 constexpr double kGainOfANewSymptom = 100;
 constexpr double kLeastSeconds = 0.01;
 constexpr double kWantedShare = 0.9;
@@ -84,15 +82,16 @@ void Mix::learn(const Examined& examined, Origin origin) {
     if (programs.size() > kMostReaching) programs.pop_front();
   }
   obstacles_.learn(examined.tracing);
-  ++spent_[examined.entry.family].first;
-  charge(examined.entry.family, examined.costs.cheap + examined.costs.codegen + kLeastSeconds);
-  // The root, since one new operator brings many lines at once.
-  double gain = std::sqrt(static_cast<double>(examined.entry.features.size()));
-  if (examined.discrepancy && std::ranges::count(symptoms_, examined.discrepancy->symptom) == 0) {
+  const std::string& family = examined.entry.family;
+  clocks_[family] +=
+      (examined.costs.cheap + examined.costs.codegen + kLeastSeconds) / share_of(family);
+  auto gain = static_cast<double>(examined.entry.features.size());
+  if (guide_.novelty && examined.discrepancy &&
+      std::ranges::count(symptoms_, examined.discrepancy->symptom) == 0) {
     symptoms_.push_back(examined.discrepancy->symptom);
     gain += kGainOfANewSymptom;
   }
-  if (origin == Origin::Generated) yields_[examined.entry.family].add(gain, examined.costs);
+  if (origin == Origin::Generated) yields_[family].add(gain, examined.costs);
   (origin == Origin::Generated ? generated_ : mutated_).add(gain, examined.costs);
 }
 
@@ -127,21 +126,21 @@ SubjectPtr Mix::best_of(const std::function<SubjectPtr()>& draw) const {
 }
 
 SubjectPtr Mix::generate(Rng& rng) const {
-  const Family& family = draw_family(rng);
-  if (wanted_.empty() || !rng.chance(wanted_share_)) {
-    // Among candidates of all kinds, a fan would always be the newest.
-    const double kind = rng.unit();
-    return best_of([&] { return draw_program(family, kind, rng); });
-  }
-  return draw_with(rng.pick(wanted_), family, rng);
+  if (!wanted_.empty() && rng.chance(wanted_share_))
+    return draw_with(rng.pick(wanted_), *rng.weighted(families_), rng);
+  // Among candidates of all kinds, a fan would always be the newest.
+  const double kind = rng.unit();
+  return best_of([&] { return draw_program(due_family(), kind, rng); });
 }
 
 SubjectPtr Mix::draw_with(const Part& wanted, const Family& first, Rng& rng) const {
   // Chance gives more kinds of program around a common operator. A rare one has to be asked for.
-  const IsNew is_wanted = [&](const std::string& feature) { return feature == wanted.name; };
+  const Rarity is_wanted = [&](const std::string& feature) {
+    return feature == wanted.name ? 1 : 0;
+  };
   SubjectPtr program = first.generate(rng);
   for (int tries = 0; tries < kMostTries && !program->parts().contains(wanted); ++tries) {
-    const Family& family = draw_family(rng);
+    const Family& family = *rng.weighted(families_);
     program = tries >= kTriesByChance && family.generate_toward
                   ? family.generate_toward(rng, is_wanted, rng.unit())
                   : family.generate(rng);
@@ -150,25 +149,27 @@ SubjectPtr Mix::draw_with(const Part& wanted, const Family& first, Rng& rng) con
 }
 
 SubjectPtr Mix::draw_program(const Family& family, double kind, Rng& rng) const {
-  if (!guide_.is_new || !family.generate_toward) return family.generate(rng);
-  return family.generate_toward(rng, std::bind_front(guide_.is_new, std::cref(family)), kind);
+  if (!guide_.rarity || !family.generate_toward) return family.generate(rng);
+  return family.generate_toward(rng, std::bind_front(guide_.rarity, std::cref(family)), kind);
 }
 
-const Family& Mix::draw_family(Rng& rng) const {
+const Family& Mix::due_family() const {
+  return *std::ranges::min(std::views::keys(families_), {}, [&](const Family* family) {
+    const auto clock = clocks_.find(family->name);
+    return clock == clocks_.end() ? 0 : clock->second;
+  });
+}
+
+double Mix::share_of(const std::string& family) const {
+  const auto entry = std::ranges::find_if(
+      families_, [&](const auto& other) { return other.first->name == family; });
+  const double share = entry == families_.end() ? 1 : entry->second;
   Yield total;
   for (const Yield& yield : std::views::values(yields_))
     total = {total.gain + yield.gain, total.seconds + yield.seconds};
-  auto weights = families_;
-  for (auto& [family, weight] : weights) {
-    const auto [programs, seconds] =
-        spent_.contains(family->name) ? spent_.at(family->name) : std::pair{0.0, 0.0};
-    weight *= (programs + kAssumedPrograms) / (seconds + kAssumedSeconds);
-    const auto own = yields_.find(family->name);
-    if (own == yields_.end() || total.gain == 0) continue;
-    const double ratio = own->second.rate() / total.rate();
-    weight *= std::clamp(ratio, 1 / kWidestSwing, kWidestSwing);
-  }
-  return *rng.weighted(weights);
+  if (!yields_.contains(family) || total.gain == 0) return share;
+  return share *
+         std::clamp(yields_.at(family).rate() / total.rate(), 1 / kWidestSwing, kWidestSwing);
 }
 
 }  // namespace torchrift

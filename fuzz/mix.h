@@ -19,10 +19,11 @@ enum class Origin : uint8_t { Generated, Mutated };
 /// starved.
 class Mix {
  public:
-  /// What is known of the programs so far. Without it, each program is the first that is drawn.
+  /// What is known of the programs so far. Without it, each program is the first that is drawn, and
+  /// symptoms earn no time.
   struct Guide {
     std::function<double(const Subject&)> novelty;
-    std::function<bool(const Family&, const std::string& feature)> is_new;
+    std::function<double(const Family&, const std::string& feature)> rarity;
   };
 
   explicit Mix(const Selection& selection, Guide guide = {});
@@ -36,7 +37,6 @@ class Mix {
   [[nodiscard]] SubjectPtr aimed(Rng& rng) const;
 
   void learn(const Examined& examined, Origin origin);
-  void charge(const std::string& family, double seconds) { spent_[family].second += seconds; }
   [[nodiscard]] double mutated_share() const;
   [[nodiscard]] SubjectPtr generate(Rng& rng) const;
   /// The most novel of a few draws, which cost a thousandth of a compile each. Null if all are.
@@ -45,7 +45,9 @@ class Mix {
  private:
   [[nodiscard]] SubjectPtr traceable(const std::function<SubjectPtr()>& draw) const;
   [[nodiscard]] SubjectPtr draw_with(const Part& wanted, const Family& first, Rng& rng) const;
-  [[nodiscard]] const Family& draw_family(Rng& rng) const;
+  /// The one that is furthest behind its share.
+  [[nodiscard]] const Family& due_family() const;
+  [[nodiscard]] double share_of(const std::string& family) const;
   [[nodiscard]] SubjectPtr draw_program(const Family& family, double kind, Rng& rng) const;
 
   /// Both fade with each program.
@@ -68,8 +70,8 @@ class Mix {
   /// By changed line, the latest programs that have reached it.
   std::map<std::string, std::deque<SubjectPtr>> reaching_;
   std::map<std::string, Yield> yields_;
-  /// By family, since the start: its programs, and their seconds with those of their triage.
-  std::map<std::string, std::pair<double, double>> spent_;
+  /// By family: the seconds of its programs, each over the share that it had then.
+  std::map<std::string, double> clocks_;
   Yield generated_;
   Yield mutated_;
   std::vector<Symptom> symptoms_;

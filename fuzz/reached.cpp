@@ -27,12 +27,14 @@ void Reached::exhaust(const std::vector<uint32_t>& features) {
   for (const uint32_t feature : features) hits_[feature % kFeatureCount] = kCommon;
 }
 
+double Reached::rarity_of(uint32_t feature) const {
+  const int hits = hits_[feature % kFeatureCount];
+  return hits < kCommon ? 1.0 / (1 + 2 * hits) : 0;
+}
+
 double Reached::rarity(const std::vector<uint32_t>& features) const {
   double total = 0;
-  for (const uint32_t feature : features) {
-    const int hits = hits_[feature % kFeatureCount];
-    if (hits < kCommon) total += 1.0 / (1 + 2 * hits);
-  }
+  for (const uint32_t feature : features) total += rarity_of(feature);
   return total / (static_cast<double>(features.size()) + kFixedCost);
 }
 
@@ -46,11 +48,15 @@ uint32_t hashed_feature(const std::string& feature, Depth depth) {
   return stable_hash(depth == Depth::Codegen ? "codegen " + feature : feature);
 }
 
+std::vector<uint32_t> hashed_features(const std::vector<std::string>& features, Depth depth) {
+  std::vector<uint32_t> hashes;
+  hashes.reserve(features.size());
+  for (const std::string& feature : features) hashes.push_back(hashed_feature(feature, depth));
+  return hashes;
+}
+
 std::vector<uint32_t> hashed_features(const Subject& program, Depth depth) {
-  std::vector<uint32_t> features;
-  for (const std::string& feature : program.features())
-    features.push_back(hashed_feature(feature, depth));
-  return features;
+  return hashed_features(program.features(), depth);
 }
 
 }  // namespace torchrift

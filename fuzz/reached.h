@@ -18,6 +18,8 @@ class Reached {
   /// Makes them as common as can be.
   void exhaust(const std::vector<uint32_t>& features);
   [[nodiscard]] bool has(uint32_t feature) const { return hits_[feature % kFeatureCount] > 0; }
+  /// See `Rarity`.
+  [[nodiscard]] double rarity_of(uint32_t feature) const;
   /// From 0 to 1: how many of a program's own features are new, for what it will cost to run.
   [[nodiscard]] double novelty(const std::vector<uint32_t>& features) const;
   /// The same, where a rare feature counts a little too: most faults also need the right data.
@@ -31,6 +33,7 @@ class Reached {
 enum class Depth : uint8_t { Cheap, Codegen };
 
 uint32_t hashed_feature(const std::string& feature, Depth depth);
+std::vector<uint32_t> hashed_features(const std::vector<std::string>& features, Depth depth);
 std::vector<uint32_t> hashed_features(const Subject& program, Depth depth);
 
 }  // namespace torchrift

@@ -178,6 +178,24 @@ void Builder::take_back(size_t position) {
     machine_.begin_call();
 }
 
+double Builder::add_best_of(int attempts, const std::function<void()>& attempt) {
+  const size_t position = program_.body.size();
+  Block best;
+  double most = 0;
+  for (; attempts > 0; --attempts) {
+    attempt();
+    const Block added(program_.body.begin() + static_cast<ptrdiff_t>(position),
+                      program_.body.end());
+    double own = 0;
+    for (const Statement& statement : added) own = std::max(own, interest(program_, statement));
+    if (!added.empty() && (best.empty() || own > most))
+      std::tie(best, most) = std::pair(added, own);
+    take_back(position);
+  }
+  for (const Statement& statement : best) add(statement);
+  return most;
+}
+
 /// Runs the plain form to learn the result's type, then sends the result to a tensor of that type.
 bool Builder::direct_output(Statement& statement) {
   statement.form = Form::Plain;

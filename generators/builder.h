@@ -43,6 +43,10 @@ class Builder {
   /// Forgets the body from this position on. Nothing there may have written.
   void take_back(size_t position);
 
+  /// Lets `attempt` add statements a few times over, and keeps those of most interest, which it
+  /// returns. Nothing there may write.
+  double add_best_of(int attempts, const std::function<void()>& attempt);
+
   /// A tensor that passes the filter, more often a recent one.
   std::optional<ValueId> pick(const std::function<bool(ValueId, const Type&)>& filter);
   [[nodiscard]] bool is_defined(ValueId id) const;
@@ -68,6 +72,8 @@ class Builder {
   Rng plan{0};
   /// It grows until it has so many statements.
   int64_t length = 0;
+  /// Whether it also returns the results that later statements use.
+  bool returns_all = false;
   /// Its scenario compiles near twins against one cache.
   bool has_twins = false;
 

@@ -12,8 +12,9 @@ namespace torchrift::generators {
 
 class Builder;
 
-/// In how many respects a statement of the program is unlike all that were tried before.
-using Interest = std::function<int64_t(const Program& program, const Statement& statement)>;
+/// In about how many respects a statement of the program is unlike all that were tried before.
+/// Without arguments it stands for its operator, and has up to 1.
+using Interest = std::function<double(const Program& program, const Statement& statement)>;
 
 /// A kind of program.
 struct Family {

@@ -38,7 +38,7 @@ std::vector<ValueId> draw_results(const Builder& builder) {
   for (const Statement& statement : body) {
     if (statement.writes() || statement.type.is_number) continue;
     if (is_seen_through(statement.result) || !used.contains(statement.result) ||
-        builder.rng().chance(weights::programs::kReturnsIntermediate))
+        builder.returns_all || builder.rng().chance(weights::programs::kReturnsIntermediate))
       results.push_back(statement.result);
   }
   return results;
@@ -81,6 +81,10 @@ std::optional<Program> completed(Program program, bool has_gradients, const Buil
       rng.chance(weights::programs::kChecksKernels))
     program.options.emplace("checked_kernels");
   draw_scenario(program, has_gradients, builder.has_twins, rng);
+  // Its first call compiles nothing, nor does the first after a restart.
+  if (program.has_step(Change::What::Restart)) program.options.erase("eager_first");
+  if (program.options.contains("eager_first"))
+    program.scenario.insert(program.scenario.begin(), Call{});
   return builtin::validated(std::move(program), builtin::RefusedStep::Cut);
 }
 

@@ -25,6 +25,8 @@ Candidates drop_arguments(const Program& program);
 Candidates shrink_arguments(const Program& program);
 Candidates shrink_ranks(const Program& program);
 Candidates shrink_sizes(const Program& program);
+/// Only the sizes that make every other query slow.
+Candidates shrink_large_sizes(const Program& program);
 Candidates simplify_dtypes(const Program& program);
 Candidates simplify_data(const Program& program);
 

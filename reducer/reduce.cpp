@@ -13,9 +13,9 @@ namespace {
 
 // A query can take seconds, so what removes most comes first.
 constexpr auto kPasses = std::to_array<Pass<Program>>(
-    {shorten_scenario, drop_options, cut_body_short, drop_results, drop_dresses, drop_writes,
-     replace_by_inputs, bypass_statements, use_stand_ins, use_plain_dresses, drop_arguments,
-     simplify_dtypes, shrink_ranks, shrink_sizes, shrink_arguments, simplify_data});
+    {shrink_large_sizes, shorten_scenario, drop_options, cut_body_short, drop_results, drop_dresses,
+     drop_writes, replace_by_inputs, bypass_statements, use_stand_ins, use_plain_dresses,
+     drop_arguments, simplify_dtypes, shrink_ranks, shrink_sizes, shrink_arguments, simplify_data});
 
 std::optional<Program> admit(Program edit, const Program& best) {
   remove_dead_code(edit);

@@ -9,17 +9,17 @@
 
 namespace torchrift {
 
-/// Whether no program has yet had this one of `Subject::features`.
-using IsNew = std::function<bool(const std::string& feature)>;
+/// For one of `Subject::features`: 1 when no program has had it, down to 0 when many have.
+using Rarity = std::function<double(const std::string& feature)>;
 
 /// A kind of program.
 struct Family {
   std::string name;
   /// The same state of `rng` gives the same program.
   std::function<SubjectPtr(Rng& rng)> generate;
-  /// The same, with a liking for new features. Null where programs are only screened whole. Draws
+  /// The same, with a liking for rare features. Null where programs are only screened whole. Draws
   /// with the same `kind`, from 0 to 1, give the same one of the family's kinds of program.
-  std::function<SubjectPtr(Rng& rng, const IsNew& is_new, double kind)> generate_toward;
+  std::function<SubjectPtr(Rng& rng, const Rarity& rarity, double kind)> generate_toward;
   /// Throws ParseError.
   SubjectPtr (*parse)(std::string_view text);
   /// One that every route which takes it should get right. Workers warm up on it.

@@ -19,6 +19,9 @@ struct Route;
 
 using SubjectPtr = std::shared_ptr<const Subject>;
 
+/// Against a path. Were it more, rare dtypes would win most draws, since all is new with them.
+inline constexpr double kWeightOfKernels = 0.1;
+
 /// A program on a route.
 struct Pairing {
   SubjectPtr program;
@@ -47,6 +50,9 @@ class Subject {
   [[nodiscard]] virtual std::set<std::string> options() const { return {}; }
   /// What it exercises that line coverage cannot tell apart.
   [[nodiscard]] virtual std::vector<std::string> features() const = 0;
+
+  /// Those of its features that choose a path through the compiler, and not only a kernel's types.
+  [[nodiscard]] virtual std::vector<std::string> paths() const { return features(); }
 
   /// Those of its features that may each open a whole part of the compiler, such as an option.
   [[nodiscard]] virtual std::vector<std::string> manners() const { return {}; }

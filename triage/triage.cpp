@@ -54,17 +54,20 @@ class Inquiry {
     if (!shows_symptom(program)) return unconfirmed("it does not repeat in a new fork");
     result_.lines_before = count_nonblank_lines(result_.finding.reproducer);
 
+    bool is_known = false;
     const reducer::Reduction<SubjectPtr> reduction =
         program->reduce({.is_interesting =
                              [this](const SubjectPtr& candidate) {
                                return !falls_into_a_known(*candidate) && shows_symptom(candidate);
                              },
-                         .should_stop = hooks_.should_stop,
+                         .should_stop = [&] { return is_known || hooks_.should_stop(); },
                          .on_progress =
-                             [this](const SubjectPtr& smaller) {
+                             [&](const SubjectPtr& smaller) {
                                if (has_stored_symptom_) hooks_.on_progress(smaller->text());
+                               is_known = has_become_a_known(*smaller);
                              }});
     result_.queries = reduction.queries;
+    if (is_known) return result_;
     result_.outcome = reduction.is_complete ? Outcome::Reduced : Outcome::Paused;
     if (!reduction.is_complete || join_known(reduction.program)) return result_;
     const std::unique_ptr<Examination> examination = reduction.program->examination(worker_);
@@ -115,6 +118,15 @@ class Inquiry {
   bool resembles(const Essentials& parts, Finding& finding) {
     if (!may_share_cause(finding, symptom_, parts)) return false;
     if (!identifies_cause(symptom_)) give_an_extent(finding);
+    return true;
+  }
+
+  /// As when an operator has given way to a plainer relative. To go on would only shrink its data.
+  bool has_become_a_known(const Subject& program) {
+    const auto known = std::ranges::find(known_, result_.finding.id, &Finding::id);
+    if (known == known_.end() || !program.lies_in(known->essentials)) return false;
+    result_.outcome = Outcome::Duplicate;
+    result_.finding = *known;
     return true;
   }
 

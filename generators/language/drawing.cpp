@@ -10,6 +10,8 @@ namespace {
 
 namespace odds = weights::language;
 
+constexpr int kRivals = 5;
+
 /// A rule with many choices has more to show.
 double weight_of(const Rule& rule) {
   double alternatives = 1;
@@ -45,7 +47,8 @@ bool has_within(const Node& node, Flags flag) {
          });
 }
 
-Drawing::Drawing(Rng& rng, const Program& program) : rng_(rng) {
+Drawing::Drawing(Rng& rng, const Program& program, Interest interest)
+    : rng_(rng), interest_(std::move(interest)) {
   for (const Variable& variable : program.variables) used_.insert(variable.rule);
 }
 
@@ -60,9 +63,15 @@ const Rule* Drawing::variable(const Site& site) {
   return fitting.empty() ? nullptr : *used_.insert(rng_.weighted(fitting)).first;
 }
 
-const Rule* Drawing::any_rule(const Site& site) {
+Node Drawing::compound(const Site& site) {
   const Weighted& all = candidates(site, false);
-  return all.empty() ? nullptr : rng_.weighted(all);
+  if (all.empty()) return leaf(site);
+  Node best = head(*rng_.weighted(all));
+  for (int rivals = interest_ ? kRivals : 0; rivals > 0; --rivals) {
+    if (Node rival = head(*rng_.weighted(all)); interest_(rival) > interest_(best))
+      best = std::move(rival);
+  }
+  return with_children(std::move(best), site);
 }
 
 Node Drawing::leaf(const Site& site) {
@@ -86,23 +95,28 @@ Node Drawing::draw(const Site& site) {
   if (site.hole.type == Type::Block) return block(site);
   if (site.hole.type == Type::Statement) return statement(site);
   const bool may_grow = site.hole.use == Hole::Use::Value && site.depth <= odds::kDeepestExpression;
-  const Rule* rule = may_grow && rng_.chance(odds::kCompound) ? any_rule(site) : nullptr;
-  return rule == nullptr ? leaf(site) : draw(*rule, site);
+  return may_grow && rng_.chance(odds::kCompound) ? compound(site) : leaf(site);
 }
 
-Node Drawing::draw(const Rule& rule, const Site& site) {
+Node Drawing::head(const Rule& rule) {
   Node node{.rule = &rule};
   for (const auto& alternatives : alternatives_of(rule))
     node.choices.push_back(rng_.below(alternatives.size()));
-  for (const Hole& hole : node.spelling().holes) node.children.push_back(draw(site.within(hole)));
   return node;
 }
+
+Node Drawing::with_children(Node head, const Site& site) {
+  for (const Hole& hole : head.spelling().holes) head.children.push_back(draw(site.within(hole)));
+  return head;
+}
+
+Node Drawing::draw(const Rule& rule, const Site& site) { return with_children(head(rule), site); }
 
 Node Drawing::use_of_an_object(const Site& site) {
   Node use =
       draw(rule_named(rng_.chance(odds::kMethodOverAttribute) ? "method call" : "attribute"), site);
   const Site object = site.of_child(use, 0);
-  if (!use.children[0].rule->is(kVariable)) use.children[0] = draw(*any_rule(object), object);
+  if (!use.children[0].rule->is(kVariable)) use.children[0] = compound(object);
   return use;
 }
 
@@ -111,13 +125,12 @@ Node Drawing::statement(const Site& site) {
   Node node;
   if (rng_.chance(odds::kKeepsAResult) || site.depth > odds::kDeepestStatement) {
     const Site value = site.within({Type::Any});
-    node = kept_in(
-        *leaf(site.within({Type::Other, Hole::Use::Assigned})).rule,
-        rng_.chance(odds::kUsesAnObject) ? use_of_an_object(value) : draw(*any_rule(value), value));
+    node = kept_in(*leaf(site.within({Type::Other, Hole::Use::Assigned})).rule,
+                   rng_.chance(odds::kUsesAnObject) ? use_of_an_object(value) : compound(value));
   } else if (rng_.chance(odds::kAssigns)) {
     node = draw(rule_named("assignment"), site);
   } else {
-    node = draw(*any_rule(site), site);
+    node = compound(site);
   }
   if (!has_within(node, kRaises) ||
       !rng_.chance(is_outermost ? odds::kGuarded : odds::kGuardedWithin))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -8,10 +9,13 @@
 
 namespace torchrift::language {
 
+/// From 0 to 1: how seldom programs have had a node's rule with its choices.
+using Interest = std::function<double(const Node& node)>;
+
 /// Draws nodes for one program, with a liking for the variables that it has used already.
 class Drawing {
  public:
-  Drawing(Rng& rng, const Program& program);
+  Drawing(Rng& rng, const Program& program, Interest interest = nullptr);
 
   Node draw(const Site& site);
   /// Of this rule.
@@ -28,9 +32,14 @@ class Drawing {
   Node use_of_an_object(const Site& site);
   /// Null when there is none.
   const Rule* variable(const Site& site);
-  const Rule* any_rule(const Site& site);
+  /// Of any rule that is not plain. A leaf where there is none.
+  Node compound(const Site& site);
+  /// With its choices, and no children yet.
+  Node head(const Rule& rule);
+  Node with_children(Node head, const Site& site);
 
   Rng& rng_;
+  Interest interest_;
   std::set<const Rule*> used_;
   std::optional<std::set<const Rule*>> allowed_;
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "generators/language/drawing.h"
 #include "program/weights.h"
 
 namespace torchrift::language {
@@ -118,10 +117,10 @@ std::optional<Program> unless_same(std::optional<Program> mutant, const Program&
 
 }  // namespace
 
-Program generate(Rng& rng) {
+Program generate(Rng& rng, const Interest& interest) {
   while (true) {
     Program draft;
-    Drawing drawing(rng, draft);
+    Drawing drawing(rng, draft, interest);
     for (int64_t count = rng.between(odds::kFewestStatements, odds::kMostStatements); count > 0;
          --count)
       draft.body.children.push_back(drawing.statement(kInBody));

@@ -2,12 +2,13 @@
 
 #include <optional>
 
+#include "generators/language/drawing.h"
 #include "program/language/program.h"
 #include "support/rng.h"
 
 namespace torchrift::language {
 
-Program generate(Rng& rng);
+Program generate(Rng& rng, const Interest& interest = nullptr);
 /// Empty when the change gives no valid program.
 std::optional<Program> mutate(const Program& program, Rng& rng);
 /// The first, with some statements of the second.

@@ -1,7 +1,7 @@
 // Graphs of any operators, mostly without writes.
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 
 #include "generators/builder.h"
 #include "generators/family.h"
@@ -14,11 +14,11 @@ namespace torchrift::generators {
 namespace {
 
 constexpr int kFanWidth = 16;
-constexpr double kCommonBlade = 0.35;
-constexpr double kUntriedBlade = 0.5;
+constexpr double kCommonBlade = 0.25;
+constexpr int kOperatorsForABlade = 4;
+constexpr int kDrawsOfAnOperator = 4;
 constexpr size_t kInPatterns = 9;
 constexpr int64_t kMostInFan = 1 << 17;
-constexpr std::array kWantedInterest{3, 3, 2, 2, 2, 2, 2, 1, 1, 0};
 
 ValueId add_argument(Builder& builder) {
   Rng& rng = builder.rng();
@@ -34,53 +34,59 @@ bool costs_a_whole_fan(const Operator& op) {
   return op.is_for_target || op.has(Hazard::Recurrence);
 }
 
-/// One that no program has had yet, on whatever subject suits it. By weight it might take hours.
-bool add_untried(Builder& builder) {
+/// Mostly one that no program has had yet, which by weight alone might take hours.
+const Operator* draw_rare(const Builder& builder) {
   const Block& body = builder.program().body;
-  std::vector<const Operator*> untried;
+  std::vector<std::pair<const Operator*, double>> choices;
   for (const Operator& op : operators()) {
-    if (op.weight > 0 && op.has_plain && !op.is_for_target &&
-        builder.interest(builder.program(), {.op = &op}) > 0 &&
-        std::ranges::count(body, &op, &Statement::op) == 0)
-      untried.push_back(&op);
+    if (op.weight == 0 || !op.has_plain || op.is_for_target ||
+        std::ranges::count(body, &op, &Statement::op) > 0)
+      continue;
+    if (const double rarity = builder.interest(builder.program(), {.op = &op}); rarity > 0)
+      choices.emplace_back(&op, std::sqrt(op.weight) * rarity);
   }
-  return !untried.empty() && builder.add_drawn(*builder.rng().pick(untried), Form::Plain);
+  return choices.empty() ? draw_by_policy(builder, Form::Plain) : builder.rng().weighted(choices);
+}
+
+/// With the arguments that are newest to it. One that has nothing new to show makes way.
+void add_rare(Builder& builder, const std::vector<ValueId>& arguments) {
+  const size_t position = builder.program().body.size();
+  for (int tries = 0; tries < kOperatorsForABlade; ++tries) {
+    builder.take_back(position);
+    const Operator* op = draw_rare(builder);
+    if (op == nullptr || op->is_for_target) continue;
+    const auto attempt = [&] {
+      if (!builder.add_drawn(*op, Form::Plain, builder.rng().pick(arguments)))
+        builder.add_drawn(*op, Form::Plain);
+    };
+    if (builder.add_best_of(kDrawsOfAnOperator, attempt) >= 1) return;
+  }
 }
 
 /// What models use most stops being new first, though its faults need the right data and matter
 /// most. The last argument is the long one.
-bool add_common(Builder& builder, const std::vector<ValueId>& arguments) {
+void add_common(Builder& builder, const std::vector<ValueId>& arguments) {
   const Category category = builder.policy().category(builder.rng());
   const Operator* op = draw_operator(builder.rng(), Form::Plain, [&](const Operator& other) {
     return other.category == category && other.weight >= 1 && !costs_a_whole_fan(other);
   });
-  return op != nullptr && builder.add_drawn(*op, Form::Plain, arguments.back());
+  if (op != nullptr) builder.add_drawn(*op, Form::Plain, arguments.back());
 }
 
-/// With an interest, draws again for one that is newer, and settles for less each time.
 void add_blade(Builder& builder, const std::vector<ValueId>& arguments) {
-  const Block& body = builder.program().body;
-  if (builder.interest && builder.rng().chance(kCommonBlade) && add_common(builder, arguments))
+  if (builder.interest) {
+    (builder.rng().chance(kCommonBlade) ? add_common : add_rare)(builder, arguments);
     return;
-  if (builder.interest && builder.rng().chance(kUntriedBlade) && add_untried(builder)) return;
-  const size_t position = body.size();
-  for (const int64_t wanted : kWantedInterest) {
-    const Operator* op = draw_by_policy(builder, Form::Plain);
-    if (op == nullptr) return;
-    if (costs_a_whole_fan(*op)) continue;
-    if (builder.interest && std::ranges::count(body, op, &Statement::op) > 0) continue;
-    const bool is_added =
-        builder.add_drawn(*op, Form::Plain, builder.rng().pick(arguments)).has_value();
-    if (!builder.interest ||
-        (is_added && builder.interest(builder.program(), body.back()) >= wanted))
-      return;
-    builder.take_back(position);
   }
+  const Operator* op = draw_by_policy(builder, Form::Plain);
+  if (op != nullptr && !costs_a_whole_fan(*op))
+    builder.add_drawn(*op, Form::Plain, builder.rng().pick(arguments));
 }
 
 /// Many operators side by side on the same arguments. They share the fixed cost of a compile, and
 /// none hides another's result. Small sizes are unrolled, so one argument is long.
 void add_fan(Builder& builder) {
+  builder.returns_all = true;
   const Type ragged{builder.policy().dtype(builder.rng()),
                     builder.policy().ragged_shape(builder.rng())};
   const std::vector<ValueId> arguments{add_argument(builder), add_argument(builder),
@@ -129,9 +135,17 @@ void add_twins(Builder& builder) {
   }
 }
 
+/// While most operators are untried, a fan reaches more than a graph of a few common ones.
+bool wants_another_fan(Builder& builder) {
+  if (!builder.interest || builder.kind < weights::tensors::kUpToNumbers) return false;
+  double total = 0;
+  for (const Operator& op : operators()) total += builder.interest(builder.program(), {.op = &op});
+  return builder.plan.chance(std::pow(total / static_cast<double>(operators().size()), 2));
+}
+
 void begin(Builder& builder) {
   namespace odds = weights::tensors;
-  if (builder.kind < odds::kUpToFan) {
+  if (builder.kind < odds::kUpToFan || wants_another_fan(builder)) {
     add_fan(builder);
   } else if (builder.kind < odds::kUpToPatterns) {
     add_argument(builder);

@@ -7,6 +7,8 @@
 namespace torchrift::reducer {
 namespace {
 
+constexpr int64_t kLargeSize = 1 << 16;
+
 template <class Edit>
 void edit_integers(Program& program, const Edit& edit) {
   for (Block* block : {&program.setup, &program.body}) {
@@ -79,6 +81,18 @@ Candidates shrink_ranks(const Program& program) {
       drop_dimension(propose(candidates, program).inputs[i], type.rank() - 1);
     } else if (!type.is_number) {
       propose(candidates, program).inputs[i].type.shape = {1};
+    }
+  }
+  return candidates;
+}
+
+Candidates shrink_large_sizes(const Program& program) {
+  Candidates candidates;
+  for (const Input& input : program.inputs) {
+    for (const int64_t size : input.type.shape) {
+      if (size < kLargeSize) continue;
+      for (const int64_t smaller : {int64_t{8}, size / 16})
+        propose_resize(candidates, program, {size, smaller});
     }
   }
   return candidates;

@@ -65,9 +65,7 @@ void visit_own(const Node& node, const std::function<void(const Node&)>& visitor
 
 void add_features(const Program& program, const Node& node, std::vector<std::string>& features) {
   if (node.rule->is(kPlain | kBreaksGraph)) return;
-  features.push_back(fmt::format("python {}", node.rule->name));
-  for (size_t i = 0; i < node.choices.size(); ++i)
-    features.push_back(fmt::format("python {} {} {}", node.rule->name, i, node.choices[i]));
+  std::ranges::move(features_of_head(node), std::back_inserter(features));
   for (const Node& child : node.children) {
     const Variable* variable = program.variable(child.rule);
     if (variable == nullptr) continue;
@@ -212,6 +210,13 @@ std::vector<std::string> features_of(const Program& program) {
   std::vector<std::string> features;
   visit(program, [&](const Node& node, const Site&) { add_features(program, node, features); });
   std::ranges::copy(features_of_breaks(program), std::back_inserter(features));
+  return features;
+}
+
+std::vector<std::string> features_of_head(const Node& node) {
+  std::vector<std::string> features{fmt::format("python {}", node.rule->name)};
+  for (size_t i = 0; i < node.choices.size(); ++i)
+    features.push_back(fmt::format("python {} {} {}", node.rule->name, i, node.choices[i]));
   return features;
 }
 

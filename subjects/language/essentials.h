@@ -21,6 +21,8 @@ bool lies_in(const Program& program, const Essentials& essentials);
 std::vector<Program> variants_of(const Program& program, const Essentials& essentials);
 
 std::vector<std::string> features_of(const Program& program);
+/// Those of a node's rule and choices.
+std::vector<std::string> features_of_head(const Node& node);
 /// What stands around each graph break that it has on purpose.
 std::vector<std::string> features_of_breaks(const Program& program);
 /// Of its rules and its variables' first values, without the statements within it.

@@ -15,6 +15,8 @@ namespace {
 /// The later stages see only the graph, which is small here.
 constexpr int64_t kFactorBeyondDynamo = 200;
 constexpr double kCodegenAppetite = 0.03;
+/// A graph break has no features of its own, so it counts as a rule that was tried twice.
+constexpr double kInterestOfABreak = 0.2;
 
 /// It breaks the graph and calls twice, since both import much on first use.
 constexpr std::string_view kSampleProgram = R"(family python
@@ -146,11 +148,22 @@ class LanguageSubject : public Subject {
   Program program_;
 };
 
+SubjectPtr generate_toward(Rng& rng, const Rarity& rarity, double /*kind*/) {
+  return subject_of(generate(rng, [&](const Node& node) {
+    if (node.rule->is(kBreaksGraph)) return kInterestOfABreak;
+    const std::vector<std::string> features = features_of_head(node);
+    double total = 0;
+    for (const std::string& feature : features) total += rarity(feature);
+    return total / static_cast<double>(features.size());
+  }));
+}
+
 }  // namespace
 
 Family family() {
   return {.name = "python",
           .generate = [](Rng& rng) { return subject_of(generate(rng)); },
+          .generate_toward = generate_toward,
           .parse = [](std::string_view text) { return subject_of(parse_program(text)); },
           .sample = [] { return subject_of(parse_program(kSampleProgram)); },
           .time_share = 2.3,

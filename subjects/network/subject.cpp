@@ -179,7 +179,7 @@ Family family() {
   return {
       .name = kFamily,
       .generate = [](Rng& rng) { return subject_of(generate(rng, rng.unit())); },
-      .generate_toward = [](Rng& rng, const IsNew&,
+      .generate_toward = [](Rng& rng, const Rarity&,
                             double kind) { return subject_of(generate(rng, kind)); },
       .parse = [](std::string_view text) { return subject_of(parse_network(text)); },
       .sample =

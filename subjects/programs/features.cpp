@@ -37,6 +37,13 @@ std::string choice_of(const Argument& argument) {
   return argument.number().value_or(0) < 0 ? "negative" : "";
 }
 
+/// Many faults show only below zero. What a statement computes is not known from the text.
+bool has_negative_elements(const Input& input) {
+  const auto is_negative = [](const Argument& value) { return value.number().value_or(0) < 0; };
+  return element_count(input.type.shape) > 2 &&
+         (input.fill == Fill::Normal || std::ranges::any_of(input.arguments, is_negative));
+}
+
 char class_of(DType dtype) {
   if (is_complex(dtype)) return 'c';
   if (is_float(dtype)) return 'f';
@@ -61,21 +68,50 @@ void add_neighbourhood(const Program& program, const Statement& statement, Value
   }
 }
 
+/// What tells each twin from the one before it, which a cache's key may overlook.
+std::set<std::string> differences_of_twins(const Program& program) {
+  std::set<std::string> differences;
+  for (size_t i = 1; i < program.scenario.size(); ++i) {
+    if (program.scenario[i - 1] != Step(Change{Change::What::Restart})) continue;
+    const Step& step = program.scenario[i];
+    if (const auto* change = std::get_if<Change>(&step))
+      differences.insert(fmt::format("twins by change {}", static_cast<int>(change->what)));
+    if (std::holds_alternative<Resize>(step)) differences.insert("twins by size");
+    if (!std::holds_alternative<SetNumber>(step)) continue;
+    for (const Statement& statement : program.body) {
+      if (std::ranges::count(operands_of(statement), *assigned_input(step)) > 0) {
+        differences.insert(
+            fmt::format("twins by a number of {}", static_cast<int>(statement.op->category)));
+      }
+    }
+  }
+  return differences;
+}
+
+const Type& subject_type(const Program& program, const Statement& statement) {
+  const std::vector<ValueId> operands = operands_of(statement);
+  return operands.empty() ? statement.type : program.type_of(operands[0]);
+}
+
 }  // namespace
 
-std::set<std::string> features_of(const Program& program, const Statement& statement) {
+std::string kernel_of(const Program& program, const Statement& statement) {
+  return fmt::format("{} {} {}", statement.op->name, static_cast<int>(statement.form),
+                     name_of(subject_type(program, statement).dtype));
+}
+
+std::set<std::string> paths_of(const Program& program, const Statement& statement) {
   std::set<std::string> features;
   const std::string& name = statement.op->name;
   const auto add = [&](std::string_view aspect) {
     features.insert(fmt::format("{} {}", name, aspect));
   };
   const std::vector<ValueId> operands = operands_of(statement);
-  const Type& subject = operands.empty() ? statement.type : program.type_of(operands[0]);
+  const Type& subject = subject_type(program, statement);
   features.insert(name);
   // Its many keywords would stay new for long, and draw the campaign to its dearest programs.
   if (statement.op->is_for_target) return features;
-  // Kernels differ by dtype where the Python that generates them does not.
-  add(fmt::format("{} {}", static_cast<int>(statement.form), name_of(subject.dtype)));
+  if (statement.writes()) add(fmt::format("in form {}", static_cast<int>(statement.form)));
   if (statement.op->category == Category::Reduction) add(loops_of(statement, subject));
   if (!operands.empty()) add_neighbourhood(program, statement, operands[0], features);
   if (program.options.contains("dynamic"))
@@ -93,14 +129,23 @@ std::set<std::string> features_of(const Program& program, const Statement& state
       add(fmt::format("{}={} {}", i, choice, is_float(subject.dtype)));
   }
   if (program.has_step<Backward>() && is_float(subject.dtype)) add("backward");
-  for (const Keyword& keyword : statement.keywords)
+  for (const Keyword& keyword : statement.keywords) {
     add(fmt::format("{}={} {}", keyword.name, choice_of(keyword.value), is_float(subject.dtype)));
+    // Relatives share the code that reads a word.
+    if (const auto* word = keyword.value.as<std::string>())
+      features.insert(fmt::format("{}={}", keyword.name, *word));
+  }
+  for (size_t i = 0; i < std::min<size_t>(operands.size(), 2); ++i) {
+    const Input* input = program.find_input(operands[i]);
+    if (input != nullptr && has_negative_elements(*input)) add(fmt::format("{} below zero", i));
+  }
   return features;
 }
 
-std::vector<std::string> features_of(const Program& program) {
+std::vector<std::string> paths_of(const Program& program) {
   std::set<std::string> features;
-  for (const Statement& statement : program.body) features.merge(features_of(program, statement));
+  for (const Statement& statement : program.body) features.merge(paths_of(program, statement));
+  features.merge(differences_of_twins(program));
   for (const std::string& option : program.options) features.insert("with " + option);
   for (const Dress* dress : dresses_of(program)) features.insert(fmt::format("as {}", dress->name));
   for (const Region& region : program.regions)
@@ -117,8 +162,17 @@ std::vector<std::string> features_of(const Program& program) {
   return {features.begin(), features.end()};
 }
 
+std::vector<std::string> features_of(const Program& program) {
+  std::set<std::string> kernels;
+  for (const Statement& statement : program.body) kernels.insert(kernel_of(program, statement));
+  std::vector<std::string> features = paths_of(program);
+  features.insert(features.end(), kernels.begin(), kernels.end());
+  return features;
+}
+
 std::vector<std::string> manners_of(const Program& program) {
-  std::vector<std::string> manners;
+  const std::set<std::string> differences = differences_of_twins(program);
+  std::vector<std::string> manners(differences.begin(), differences.end());
   for (const std::string& option : program.options) {
     if (!switch_in(option)) manners.push_back("with " + option);
   }

@@ -8,11 +8,16 @@
 
 namespace torchrift {
 
-/// What a program exercises, as far as its text tells: each operator with its dtype, arguments and
-/// sizes, and each dress with its surroundings. Sorted, without repeats.
+/// See `Subject::paths`: each operator with its arguments and sizes, and each dress with its
+/// surroundings. Sorted, without repeats.
+std::vector<std::string> paths_of(const Program& program);
+std::set<std::string> paths_of(const Program& program, const Statement& statement);
+
+/// Kernels differ by dtype where the Python that generates them does not.
+std::string kernel_of(const Program& program, const Statement& statement);
+
+/// What a program exercises, as far as its text tells: its paths and its kernels.
 std::vector<std::string> features_of(const Program& program);
-/// Those of one of its statements.
-std::set<std::string> features_of(const Program& program, const Statement& statement);
 
 /// See `Subject::manners`.
 std::vector<std::string> manners_of(const Program& program);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "executors/builtin/fatal.h"
 #include "executors/builtin/run.h"
@@ -122,6 +123,8 @@ class ProgramSubject : public Subject {
   [[nodiscard]] std::set<std::string> options() const override { return program_.options; }
 
   [[nodiscard]] std::vector<std::string> features() const override { return features_of(program_); }
+
+  [[nodiscard]] std::vector<std::string> paths() const override { return paths_of(program_); }
 
   [[nodiscard]] std::vector<std::string> manners() const override { return manners_of(program_); }
 
@@ -264,13 +267,14 @@ class ProgramSubject : public Subject {
   Program program_;
 };
 
-SubjectPtr generate_toward(const generators::Family& family, Rng& rng, const IsNew& is_new,
+SubjectPtr generate_toward(const generators::Family& family, Rng& rng, const Rarity& rarity,
                            double kind) {
   const auto interest = [&](const Program& program, const Statement& statement) {
-    // Without arguments it stands for its operator.
-    return statement.arguments.empty()
-               ? int64_t{is_new(statement.op->name)}
-               : int64_t{std::ranges::count_if(features_of(program, statement), is_new)};
+    if (statement.arguments.empty()) return rarity(statement.op->name);
+    // Squared, so that a few paths that were taken once weigh less than one that never was.
+    double total = kWeightOfKernels * rarity(kernel_of(program, statement));
+    for (const std::string& path : paths_of(program, statement)) total += std::pow(rarity(path), 2);
+    return total;
   };
   return subject_of(generators::generate(family, rng, interest, kind));
 }

@@ -49,6 +49,15 @@ TEST_F(Exploring, AnOptionThatNoProgramHasHadOutweighsNewOperatorsOnce) {
   EXPECT_LT(novelty_of(optioned), novelty_of(unseen));
 }
 
+TEST_F(Exploring, ANewOperatorOutweighsKnownOnesInARareDType) {
+  const char* known = "v1: bool = mul(v0, 2) v2: bool = add(v1, 1) v3: bool = sum(v2) return(v3)";
+  results_of(valid("v0: float32[2] = arange()", known));
+  EXPECT_GT(
+      novelty_of(valid("v0: float32[2] = arange()",
+                       "v1: bool = mul(v0, 2) v2: bool = sin(v1) v3: bool = sum(v2) return(v3)")),
+      novelty_of(valid("v0: complex64[2] = arange()", known)));
+}
+
 TEST(BackEnds, EachGetsProgramsOfItsOwn) {
   Reached reached;
   Explorer explorer(shared_worker(), reached,
@@ -98,8 +107,8 @@ TEST(Narrowing, ACaseKeepsOnlyWhatComputesTheWrongValueAndTheRestStaysNew) {
   EXPECT_THAT(examined.operator_calls, ElementsAre(Pair(::testing::_, 2)));
   EXPECT_EQ(examined.discrepancy.value().original, subject_of(fan)->text());
   EXPECT_THAT(examined.discrepancy.value().reduced, ::testing::Not(::testing::HasSubstr("sin")));
-  EXPECT_TRUE(explorer.is_new(family_named("tensor"), "sin"));
-  EXPECT_FALSE(explorer.is_new(family_named("tensor"), "mul"));
+  EXPECT_EQ(explorer.rarity(family_named("tensor"), "sin"), 1);
+  EXPECT_LT(explorer.rarity(family_named("tensor"), "mul"), 1);
 }
 
 }  // namespace

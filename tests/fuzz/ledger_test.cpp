@@ -97,8 +97,23 @@ TEST_F(LedgerTest, AFloodOfCheapCasesLeavesOtherFamiliesTheirTurn) {
   }
   const Case first = ledger.take().value();
   EXPECT_EQ(first.family, "python");
-  ledger.settle(first.id, {.outcome = TriageResult::Outcome::Unconfirmed, .nominal_seconds = 1});
+  ledger.settle(first.id, {.outcome = TriageResult::Outcome::Unconfirmed}, 1);
   EXPECT_EQ(ledger.take().value().family, "tensor");
+}
+
+TEST_F(LedgerTest, WrongResultsGetMoreTimeThanErrorsAndStarveNone) {
+  Ledger ledger = open_ledger();
+  for (int i = 0; i < 14; ++i) {
+    for (const Kind kind : {Kind::Exception, Kind::Value})
+      ledger.add(case_with({kind, "aot"}), std::nullopt);
+  }
+  int errors = 0;
+  for (int i = 0; i < 14; ++i) {
+    const Case item = ledger.take().value();
+    errors += item.symptom.kind == Kind::Exception ? 1 : 0;
+    ledger.settle(item.id, {.outcome = TriageResult::Outcome::Unconfirmed}, 1);
+  }
+  EXPECT_EQ(errors, 4);
 }
 
 TEST_F(LedgerTest, AnOperatorThatFailsInMostOfItsProgramsComesFirst) {

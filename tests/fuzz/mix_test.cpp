@@ -11,31 +11,39 @@ namespace {
 
 Examined fruitful() { return {.entry = {"tensor", "", {1, 2, 3}}, .costs = {.cheap = 1}}; }
 
-TEST(Mix, FavoursTheFamilyThatReachesMoreAndStarvesNone) {
-  Mix mix({.families = {{&family_named("tensor"), 1}, {&family_named("alias"), 1}}});
-  for (int i = 0; i < 20; ++i) {
-    mix.learn(fruitful(), Origin::Generated);
-    mix.learn({.entry = {"alias"}, .costs = {.cheap = 1}}, Origin::Generated);
-  }
-  Rng rng(1);
-  int barren = 0;
-  for (int i = 0; i < 300; ++i) barren += mix.generate(rng)->family() == "alias" ? 1 : 0;
-  EXPECT_GT(barren, 60);
-  EXPECT_LT(barren, 120);
+auto rarity_in(const Reached& reached) {
+  return [&reached](const Family&, const std::string& feature) {
+    return reached.rarity_of(hashed_feature(feature, Depth::Cheap));
+  };
 }
 
-TEST(Mix, SharesTimeAndCountsTriageAgainstItsFamily) {
-  Mix mix({.families = {{&family_named("tensor"), 1}, {&family_named("alias"), 1}}});
-  for (int i = 0; i < 100; ++i) {
-    for (const char* family : {"tensor", "alias"})
-      mix.learn({.entry = {family}, .costs = {.cheap = 1}}, Origin::Generated);
-  }
-  mix.charge("tensor", 800);
+/// The seconds that `tensor` gets for each one of `fx`, when their programs cost and reach so much.
+double time_ratio(double share, const Examined& of_tensor, const Examined& of_fx) {
+  Mix mix({.families = {{&family_named("tensor"), share}, {&family_named("fx"), 1}}});
   Rng rng(1);
-  int dear = 0;
-  for (int i = 0; i < 200; ++i) dear += mix.generate(rng)->family() == "tensor" ? 1 : 0;
-  EXPECT_GT(dear, 8);
-  EXPECT_LT(dear, 35);
+  std::map<std::string, double> seconds;
+  for (int i = 0; i < 300; ++i) {
+    const Examined& examined = mix.generate(rng)->family() == "tensor" ? of_tensor : of_fx;
+    mix.learn(examined, Origin::Generated);
+    seconds[examined.entry.family] += examined.costs.cheap;
+  }
+  return seconds["tensor"] / seconds["fx"];
+}
+
+Examined reaching(const char* family, size_t features, double seconds) {
+  return {.entry = {family, "", std::vector<uint32_t>(features)}, .costs = {.cheap = seconds}};
+}
+
+TEST(Mix, FavoursTheFamilyThatReachesMoreAndStarvesNone) {
+  EXPECT_NEAR(time_ratio(1, reaching("tensor", 3, 1), reaching("fx", 0, 1)), 3.5, 0.5);
+}
+
+TEST(Mix, SharesTimeAndNotPrograms) {
+  EXPECT_NEAR(time_ratio(2, reaching("tensor", 0, 10), reaching("fx", 0, 1)), 2, 0.1);
+}
+
+TEST(Mix, DearProgramsThatReachAsMuchASecondLoseNoTime) {
+  EXPECT_NEAR(time_ratio(1, reaching("tensor", 100, 10), reaching("fx", 10, 1)), 1, 0.1);
 }
 
 TEST(Mix, MutatesMoreWhenMutantsReachMore) {
@@ -70,11 +78,7 @@ TEST(Mix, FansThatAreDrawnTowardTheNewReachMoreOperators) {
   const auto operators_reached = [](bool is_guided, uint64_t seed) {
     Reached reached;
     Mix::Guide guide;
-    if (is_guided) {
-      guide.is_new = [&](const Family&, const std::string& feature) {
-        return !reached.has(hashed_feature(feature, Depth::Cheap));
-      };
-    }
+    if (is_guided) guide.rarity = rarity_in(reached);
     const Mix mix({.families = {{&family_named("tensor"), 1}}}, guide);
     Rng rng(seed);
     std::set<Part> parts;
@@ -93,6 +97,24 @@ TEST(Mix, FansThatAreDrawnTowardTheNewReachMoreOperators) {
     unguided += operators_reached(false, seed);
   }
   EXPECT_GT(guided, 1.3 * unguided);
+}
+
+TEST(Mix, PythonProgramsThatAreDrawnTowardTheNewReachMoreRules) {
+  const auto rules_reached = [](bool is_guided) {
+    Reached reached;
+    Mix::Guide guide;
+    if (is_guided) guide.rarity = rarity_in(reached);
+    const Mix mix({.families = {{&family_named("python"), 1}}}, guide);
+    Rng rng(1);
+    std::set<Part> parts;
+    for (int i = 0; i < 100; ++i) {
+      const SubjectPtr program = mix.generate(rng);
+      reached.add(hashed_features(*program, Depth::Cheap));
+      parts.merge(program->parts());
+    }
+    return static_cast<double>(parts.size());
+  };
+  EXPECT_GT(rules_reached(true), 1.1 * rules_reached(false));
 }
 
 }  // namespace

@@ -47,5 +47,24 @@ TEST(Reached, TellsProgramsApartAsTheirKernelsDiffer) {
   EXPECT_GT(reached.novelty(hashed_features(*known, Depth::Codegen)), 0);
 }
 
+TEST(Reached, AnOperandBelowZeroIsAPathOfItsOwn) {
+  const auto paths = [](const std::string& fill) {
+    return subject_of(valid("v0: float32[4] = " + fill, "v1: bool = sin(v0) return(v1)"))->paths();
+  };
+  EXPECT_EQ(paths("arange()"), paths("integers(1, 1, 5)"));
+  EXPECT_EQ(paths("normal(1)"), paths("integers(1, -4, 5)"));
+  EXPECT_NE(paths("normal(1)"), paths("arange()"));
+}
+
+TEST(Reached, TwinsThatDifferInAnotherWayAreAnotherManner) {
+  const auto manners = [](const std::string& change) {
+    return subject_of(valid("v0: float32[2, 2] = arange()", "v1: bool = sin(v0) return(v1)",
+                            "call() restart() " + change + " call()"))
+        ->manners();
+  };
+  EXPECT_EQ(manners("resize(2, 3)"), manners("resize(2, 4)"));
+  EXPECT_NE(manners("resize(2, 3)"), manners("refill()"));
+}
+
 }  // namespace
 }  // namespace torchrift::test

@@ -67,6 +67,17 @@ TEST(Reducer, KeepsWhatTheFaultNeeds) {
   EXPECT_TRUE(small.inputs.at(0).type == (Type{DType::Int8, {33}}));
 }
 
+TEST(Reducer, ShrinksALargeTensorBeforeAllElse) {
+  const Program program =
+      valid("v0: float32[100000] = normal(1)",
+            "v1: bool = sin(v0) v2: bool = flip(v1, [0]) return(v2)", "call() call()");
+  reducer::reduce(program, {[](const Program& candidate) {
+                    for (const Input& input : candidate.inputs)
+                      EXPECT_LT(element_count(input.type.shape), 100);
+                    return has(candidate, "flip");
+                  }});
+}
+
 TEST(Reducer, LeavesAStandInWhereAnyWriteWouldDo) {
   const Program program =
       valid("v0: float32[3, 6] = normal(1)", "v1: bool = unfold(v0, 1, 1, 3) erf_(v1) return(v1)");

@@ -73,6 +73,16 @@ TEST(Triage, AFaultThatFourierTransformsShareIsOneFinding) {
   EXPECT_EQ(finding("fft_rfft(v0)", {first}).id, first.id);
 }
 
+TEST(Triage, AReductionEndsWhenItHasBecomeAKnownFinding) {
+  const Case item = case_on(
+      "wrong_fft", valid("v0: float32[6, 4] = normal(1)", "v1: bool = fft_rfft(v0) return(v1)"));
+  const TriageResult first = triage(shared_worker(), item, {});
+  const TriageResult again = triage(shared_worker(), item, {first.finding});
+  EXPECT_EQ(again.outcome, Outcome::Duplicate);
+  EXPECT_EQ(again.finding.id, first.finding.id);
+  EXPECT_LT(again.queries, first.queries);
+}
+
 TEST(Triage, DoesNotBlameATransformForWrongArithmetic) {
   const Program program = dressed(R"(
     regions { r0: function()  r1: jvp() }
