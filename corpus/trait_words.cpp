@@ -175,6 +175,7 @@ constexpr auto kWords = std::to_array<std::pair<std::string_view, std::string_vi
     {"freeze", "torch.jit.freeze"},
     {"interpreter", "fx.Interpreter"},
     {"threads", "several threads"},
+    {"product_templates", "the C++ templates for products"},
     {"split_cat_passes", "the split/cat passes"},
     {"aten_split_cat_passes", "the post-grad split/cat passes"},
     {"batch_fusions", "the batch fusions"},

@@ -11,6 +11,7 @@
 #include "program/edit.h"
 #include "program/fitting.h"
 #include "program/layout.h"
+#include "program/operator.h"
 #include "program/options.h"
 #include "program/weights.h"
 
@@ -56,6 +57,17 @@ void add_extensions(Program& program, Rng& rng) {
   try_one(weights::programs::kUnderTransform, &Dress::is_transform);
 }
 
+/// Inductor has templates for batches of products, and for those with constant weights.
+bool may_fit_a_template(const Program& program) {
+  return std::ranges::any_of(program.body, [&](const Statement& statement) {
+    const std::string& name = statement.op->name;
+    const bool is_batched = name == "bmm" || (name == "matmul" && statement.type.rank() > 2);
+    const bool is_frozen =
+        name == "linear" && is_module(program) && program.options.contains("freezing");
+    return is_float(statement.type.dtype) && (is_batched || is_frozen);
+  });
+}
+
 /// With its dresses, options and scenario. Empty when it does not run.
 std::optional<Program> completed(Program program, bool has_gradients, const Builder& builder) {
   Rng& rng = builder.rng();
@@ -75,6 +87,12 @@ std::optional<Program> completed(Program program, bool has_gradients, const Buil
     program.options.emplace("capture_data");
   if (has_gradients && rng.chance(weights::programs::kCompilesAutograd))
     program.options.emplace("compiled_autograd");
+  if (!has_gradients && std::ranges::count(program.inputs, "parameter", &Input::access) > 0 &&
+      !may_change_state(program) && rng.chance(weights::programs::kFreezes))
+    program.options.emplace("freezing");
+  if (!has_gradients && may_fit_a_template(program) &&
+      rng.chance(weights::programs::kUsesTemplates))
+    program.options.emplace("product_templates");
   if (!habits().switches.empty() && rng.chance(weights::programs::kTurnsASwitch))
     program.options.insert(rng.pick(habits().switches));
   if (habits().checks_kernels && !program.options.contains("stock_toolchain") &&

@@ -42,6 +42,8 @@ constexpr auto kLimits = std::to_array<Limit>({
     {Anything, "", "'Python.h' file not found", "the target lacks Python's headers", true},
     {Anything, "", "Cannot find a working triton", "the target has no Triton", true},
 
+    {Templates, "", "NoValidChoicesError", "no C++ template fits this product"},
+
     {Interpreter, "InterpreterGapError", "", "Triton's interpreter cannot run it"},
 
     {Export, "Unsupported", "", kNotOneGraph},

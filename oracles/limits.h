@@ -21,6 +21,8 @@ enum class Demand : uint8_t {
   OpenSizes,
   OpenSizeOfOne,
   CudaGraphs,
+  /// Products may not go to ATen.
+  Templates,
   Interpreter,
   Export,
   Onnx,

@@ -49,6 +49,8 @@ inline constexpr auto kOptions = std::to_array<Option>({
     // Inductor.
     {"cpp_wrapper", 0.002, R"("cpp_wrapper": True)"},
     {"max_autotune", 0.004, R"("max_autotune": True)"},
+    // Timing would choose ATen over unoptimized code. Only a program that may use them has this.
+    {"product_templates", 0, R"("max_autotune_gemm_backends": "CPP", "max_autotune_gemm": True)"},
     {"freezing", 0.06, R"("freezing": True)"},
     {"aggressive_fusion", 0.03, R"("aggressive_fusion": True)"},
     {"forced_layouts", 0.03, R"("force_layout_optimization": True)"},

@@ -20,6 +20,8 @@ inline constexpr double kHasExtremes = 0.1;
 inline constexpr double kWritesThroughOperator = 0.25;
 inline constexpr double kOverridden = 0.08;      ///< by a mode, a subclass or autograd
 inline constexpr double kUnderTransform = 0.25;  ///< such as `vmap`
+inline constexpr double kFreezes = 0.3;          ///< if it has parameters and no gradients
+inline constexpr double kUsesTemplates = 0.12;   ///< if it has a product that one may fit
 inline constexpr double kChecksKernels = 0.8;
 inline constexpr double kTurnsASwitch = 0.15;  ///< of the target's own
 }  // namespace programs

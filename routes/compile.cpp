@@ -150,6 +150,15 @@ Compilation called_under(std::string_view context, Compilation compilation,
   return compilation;
 }
 
+/// Dynamo reads this setting before `options` take effect, and otherwise makes inputs of the
+/// weights.
+Compilation frozen(Compilation compilation, const Harness& harness) {
+  compilation.imports.emplace("torch._inductor.config");
+  return called_under("no_grad()",
+                      called_under("_inductor.config.patch(freezing=True)", compilation, harness),
+                      harness);
+}
+
 Compilation spell_compile(const Harness& harness, const std::string& backend) {
   Compilation compilation = spell_call(harness, backend);
   if (harness.has("compiled_autograd")) {
@@ -191,6 +200,7 @@ Route compile_route(std::string name, const std::string& backend,
                 if (options.contains("checked_kernels"))
                   terms.needs.insert(terms.needs.end(), kCheckingNeeds.begin(),
                                      kCheckingNeeds.end());
+                if (options.contains("product_templates")) terms.demands.insert(Demand::Templates);
                 // Generated code has one error for all that it checks.
                 terms.keeps_exception_types = false;
                 if (options.contains("freezing")) allow_for_freezing(terms);
@@ -206,9 +216,8 @@ Route compile_route(std::string name, const std::string& backend,
                                            "torchrift_runtime.checked_kernels.check_kernels()  # "
                                            "`torchrift check` provides it");
                 }
-                return is_inductor && harness.has("freezing")
-                           ? called_under("no_grad()", compilation, harness)
-                           : compilation;
+                return is_inductor && harness.has("freezing") ? frozen(compilation, harness)
+                                                              : compilation;
               }};
 }
 
@@ -223,7 +232,8 @@ else:
     stand_in_for_a_gpu({}))";
   const auto own_options = [](std::set<std::string> options) {
     // These build or time C++.
-    for (const char* name : {"checked_kernels", "freezing", "max_autotune"}) options.erase(name);
+    for (const char* name : {"checked_kernels", "freezing", "max_autotune", "product_templates"})
+      options.erase(name);
     options.emplace(kInterpreted);
     return options;
   };

@@ -39,6 +39,7 @@ _INDUCTOR_SETTINGS = (
     "joint_graph_constant_folding",
     "loop_ordering_after_fusion",
     "max_autotune",
+    "max_autotune_gemm_backends",
     "max_fusion_size",
     "memory_planning",
     "pattern_matcher",

@@ -114,8 +114,13 @@ std::set<std::string> paths_of(const Program& program, const Statement& statemen
   if (statement.writes()) add(fmt::format("in form {}", static_cast<int>(statement.form)));
   if (statement.op->category == Category::Reduction) add(loops_of(statement, subject));
   if (!operands.empty()) add_neighbourhood(program, statement, operands[0], features);
-  if (program.options.contains("dynamic"))
-    features.insert(fmt::format("{} of any size", static_cast<int>(statement.op->category)));
+  if (program.options.contains("dynamic")) add("of any size");
+  if (program.options.contains("freezing") && is_module(program) &&
+      statement.op->category == Category::Layer)
+    add("frozen");
+  if (program.options.contains("product_templates") &&
+      (name == "linear" || statement.op->category == Category::Matmul))
+    add("by a template");
   if (statement.op->category != Category::Number && std::ranges::any_of(operands, [&](ValueId id) {
         return program.type_of(id).is_number && program.find_input(id) == nullptr;
       }))
@@ -184,13 +189,11 @@ std::vector<std::string> manners_of(const Program& program) {
 }
 
 double dearness_of(const Program& program) {
-  // The dearest options are rare instead. With a factor, none would ever be the best of a draw.
-  const double dearness =
-      (program.has_step<Backward>() ? 1.3 : 1) * (program.options.contains("dynamic") ? 1.3 : 1);
+  // Not for gradients or options. With a factor, those would hardly ever be the best of a draw.
   const auto recompiles = std::ranges::count_if(program.scenario, [](const Step& step) {
     return rebuilds_arguments(step) && step != Step(Change{Change::What::Data});
   });
-  return dearness * (1 + 0.3 * static_cast<double>(recompiles));
+  return 1 + 0.3 * static_cast<double>(recompiles);
 }
 
 }  // namespace torchrift

@@ -79,6 +79,17 @@ TEST(Routes, EveryVariantAgreesWithEagerOnAModel) {
         << route << " " << ::testing::PrintToString(options);
 }
 
+TEST(Routes, FreezingMakesConstantsOfTheWeightsAndATemplateTakesTheirProduct) {
+  const Program program = dressed(R"(
+    option freezing option product_templates regions { r0: module()  r1: layer() }
+    inputs { v0: float32[3, 4] = arange()  v1: float32[2, 4] = arange() as parameter in r1 }
+    function { v2: bool = linear(v0, v1) in r1 return(v2) } scenario { call() })");
+  EXPECT_EQ(outcome(route_named("inductor"), program), "pass");
+  Program thawed = program;
+  thawed.options.erase("freezing");
+  EXPECT_THAT(outcome(route_named("inductor"), thawed), HasSubstr("no C++ template fits"));
+}
+
 TEST(Routes, AFaultAfterCaptureOrInACopyShows) {
   EXPECT_THAT(outcome(followed_by("copy", "model.w.zero_()"), network()), HasSubstr("mutation"));
   EXPECT_THAT(outcome(followed_by("export", "exported.state_dict['w'].zero_()"), network()),
