@@ -295,7 +295,8 @@ bool writes_to_an_input(const Program& program) {
   Player(program, {}, [&](const Machine& machine, ValueId id) {
     const Statement* definition = program.find_definition(id);
     for (const ValueId operand : definition ? operands_of(*definition) : std::vector<ValueId>{}) {
-      if (given.contains(operand) && machine.shares_storage(id, operand)) given.insert(id);
+      // A stand-in is no view, where the target's own operator may give one.
+      if (given.contains(operand) && (definition->op->is_from_schema || machine.shares_storage(id, operand))) given.insert(id);
     }
   }).play();
   return std::ranges::any_of(program.body, [&](const Statement& statement) {
