@@ -187,7 +187,7 @@ class Job {
     const SubjectPtr parent =
         rng.chance((1 - kCrossoverShare) * mix_.mutated_share()) ? read_program(text) : nullptr;
     const SubjectPtr mutant = parent && parent->is_wanted()
-                                  ? mix_.best_of([&] { return parent->mutated(rng); })
+                                  ? mix_.worthy_mutant([&] { return parent->mutated(rng); }, rng)
                                   : nullptr;
     origin_ = mutant ? Origin::Mutated : Origin::Generated;
     return finished(mutant ? mutant : mix_.generate(rng), rng);
@@ -199,7 +199,7 @@ class Job {
     const SubjectPtr first = read_program(first_text);
     const SubjectPtr second = read_program(second_text);
     if (!first || !second) return "";
-    const SubjectPtr child = mix_.best_of([&] { return first->crossed(*second, rng); });
+    const SubjectPtr child = mix_.worthy_mutant([&] { return first->crossed(*second, rng); }, rng);
     origin_ = Origin::Mutated;
     return child ? finished(child, rng) : "";
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <ranges>
 
 #include "routes/kernel.h"
@@ -15,6 +16,10 @@ constexpr double kWidestSwing = 2;
 /// In features.
 constexpr double kGainOfANewSymptom = 100;
 constexpr double kLeastSeconds = 0.01;
+/// That a family is charged for one program, or else a hang would shut it out for minutes.
+constexpr double kMostSeconds = 10;
+/// Of kinds: how far one may lie from its turn, so that jobs differ.
+constexpr double kJitter = 0.02;
 constexpr double kWantedShare = 0.9;
 constexpr double kShareOfAChange = 0.5;
 constexpr size_t kMostReaching = 30;
@@ -83,11 +88,13 @@ void Mix::learn(const Examined& examined, Origin origin) {
   }
   obstacles_.learn(examined.tracing);
   const std::string& family = examined.entry.family;
-  clocks_[family] +=
-      (examined.costs.cheap + examined.costs.codegen + kLeastSeconds) / share_of(family);
+  const double seconds = examined.costs.cheap + examined.costs.codegen;
+  clocks_[family] += (std::min(seconds, kMostSeconds) + kLeastSeconds) / share_of(family);
+  if (origin == Origin::Generated) ++turns_[family];
   auto gain = static_cast<double>(examined.entry.features.size());
-  if (guide_.novelty && examined.discrepancy &&
-      std::ranges::count(symptoms_, examined.discrepancy->symptom) == 0) {
+  if (examined.discrepancy) {
+    // What it has reached is not reported, so it says nothing of its family unless it is news.
+    if (!guide_.novelty || std::ranges::count(symptoms_, examined.discrepancy->symptom) > 0) return;
     symptoms_.push_back(examined.discrepancy->symptom);
     gain += kGainOfANewSymptom;
   }
@@ -129,8 +136,18 @@ SubjectPtr Mix::generate(Rng& rng) const {
   if (!wanted_.empty() && rng.chance(wanted_share_))
     return draw_with(rng.pick(wanted_), *rng.weighted(families_), rng);
   // Among candidates of all kinds, a fan would always be the newest.
-  const double kind = rng.unit();
-  return best_of([&] { return draw_program(due_family(), kind, rng); });
+  // Steps of the golden ratio leave no kind waiting for long.
+  const Family& family = due_family();
+  const double turn = turns_.contains(family.name) ? turns_.at(family.name) : 0;
+  const double kind = std::fmod(turn * std::numbers::phi + kJitter * rng.unit(), 1);
+  return best_of([&] { return draw_program(family, kind, rng); });
+}
+
+SubjectPtr Mix::worthy_mutant(const std::function<SubjectPtr()>& draw, Rng& rng) const {
+  SubjectPtr mutant = best_of(draw);
+  if (!mutant || !guide_.novelty) return mutant;
+  const SubjectPtr fresh = family_named(mutant->family()).generate(rng);
+  return guide_.novelty(*mutant) >= guide_.novelty(*fresh) ? mutant : nullptr;
 }
 
 SubjectPtr Mix::draw_with(const Part& wanted, const Family& first, Rng& rng) const {

@@ -39,10 +39,12 @@ class Mix {
   void learn(const Examined& examined, Origin origin);
   [[nodiscard]] double mutated_share() const;
   [[nodiscard]] SubjectPtr generate(Rng& rng) const;
-  /// The most novel of a few draws, which cost a thousandth of a compile each. Null if all are.
-  [[nodiscard]] SubjectPtr best_of(const std::function<SubjectPtr()>& draw) const;
+  /// The best of a few. Null when any new program of its family would be more novel.
+  [[nodiscard]] SubjectPtr worthy_mutant(const std::function<SubjectPtr()>& draw, Rng& rng) const;
 
  private:
+  /// The most novel of a few draws, which cost a thousandth of a compile each. Null if all are.
+  [[nodiscard]] SubjectPtr best_of(const std::function<SubjectPtr()>& draw) const;
   [[nodiscard]] SubjectPtr traceable(const std::function<SubjectPtr()>& draw) const;
   [[nodiscard]] SubjectPtr draw_with(const Part& wanted, const Family& first, Rng& rng) const;
   /// The one that is furthest behind its share.
@@ -72,6 +74,8 @@ class Mix {
   std::map<std::string, Yield> yields_;
   /// By family: the seconds of its programs, each over the share that it had then.
   std::map<std::string, double> clocks_;
+  /// By family: how many programs it has generated.
+  std::map<std::string, double> turns_;
   Yield generated_;
   Yield mutated_;
   std::vector<Symptom> symptoms_;

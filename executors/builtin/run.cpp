@@ -296,7 +296,9 @@ bool writes_to_an_input(const Program& program) {
     const Statement* definition = program.find_definition(id);
     for (const ValueId operand : definition ? operands_of(*definition) : std::vector<ValueId>{}) {
       // A stand-in is no view, where the target's own operator may give one.
-      if (given.contains(operand) && (definition->op->is_from_schema || machine.shares_storage(id, operand))) given.insert(id);
+      if (given.contains(operand) &&
+          (definition->op->is_from_schema || machine.shares_storage(id, operand)))
+        given.insert(id);
     }
   }).play();
   return std::ranges::any_of(program.body, [&](const Statement& statement) {

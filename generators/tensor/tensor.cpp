@@ -135,17 +135,9 @@ void add_twins(Builder& builder) {
   }
 }
 
-/// While most operators are untried, a fan reaches more than a graph of a few common ones.
-bool wants_another_fan(Builder& builder) {
-  if (!builder.interest || builder.kind < weights::tensors::kUpToNumbers) return false;
-  double total = 0;
-  for (const Operator& op : operators()) total += builder.interest(builder.program(), {.op = &op});
-  return builder.plan.chance(std::pow(total / static_cast<double>(operators().size()), 2));
-}
-
 void begin(Builder& builder) {
   namespace odds = weights::tensors;
-  if (builder.kind < odds::kUpToFan || wants_another_fan(builder)) {
+  if (builder.kind < odds::kUpToFan) {
     add_fan(builder);
   } else if (builder.kind < odds::kUpToPatterns) {
     add_argument(builder);

@@ -46,6 +46,26 @@ TEST(Mix, DearProgramsThatReachAsMuchASecondLoseNoTime) {
   EXPECT_NEAR(time_ratio(1, reaching("tensor", 100, 10), reaching("fx", 10, 1)), 1, 0.1);
 }
 
+TEST(Mix, OneHangDoesNotShutAFamilyOut) {
+  Mix mix({.families = {{&family_named("tensor"), 1}, {&family_named("fx"), 1}}});
+  mix.learn(reaching("tensor", 0, 300), Origin::Generated);
+  for (int i = 0; i < 11; ++i) mix.learn(reaching("fx", 0, 1), Origin::Generated);
+  Rng rng(1);
+  EXPECT_EQ(mix.generate(rng)->family(), "tensor");
+}
+
+TEST(Mix, AMutantMustBeAsNovelAsAFreshProgram) {
+  const SubjectPtr mutant = subject_of(sample_program());
+  const auto is_kept = [&](double own) {
+    const Mix mix({.families = {{&family_named("tensor"), 1}}},
+                  {[&](const Subject& program) { return &program == mutant.get() ? own : 0.5; }});
+    Rng rng(1);
+    return mix.worthy_mutant([&] { return SubjectPtr(mutant); }, rng) != nullptr;
+  };
+  EXPECT_TRUE(is_kept(0.6));
+  EXPECT_FALSE(is_kept(0.4));
+}
+
 TEST(Mix, MutatesMoreWhenMutantsReachMore) {
   const auto share_when_best_is = [](Origin best) {
     Mix mix({.families = {{&family_named("tensor"), 1}}});
@@ -79,12 +99,13 @@ TEST(Mix, FansThatAreDrawnTowardTheNewReachMoreOperators) {
     Reached reached;
     Mix::Guide guide;
     if (is_guided) guide.rarity = rarity_in(reached);
-    const Mix mix({.families = {{&family_named("tensor"), 1}}}, guide);
+    Mix mix({.families = {{&family_named("tensor"), 1}}}, guide);
     Rng rng(seed);
     std::set<Part> parts;
     for (int i = 0; i < 50; ++i) {
       const SubjectPtr program = mix.generate(rng);
       reached.add(hashed_features(*program, Depth::Cheap));
+      mix.learn(fruitful(), Origin::Generated);
       if (program->parts().size() >= 12) parts.merge(program->parts());  // a fan
     }
     return static_cast<double>(parts.size());

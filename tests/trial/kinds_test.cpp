@@ -136,6 +136,10 @@ TEST(Kinds, OnnxGetsNothingThatItCannotExpress) {
       valid("v0: float32[2, 2] = arange() v1: float32[2] = arange() v2: float32[2] = full(1.0)",
             "v3: bool = batch_norm(v0, none, none, v1, v2, true, 0.5, 0.5, false) return(v3)");
   EXPECT_EQ(Passage(normalizes, onnx).adapted.reason, "ONNX does not write to its inputs");
+  const Program may_alias =
+      parsed("v0: float32[2] = arange()",
+             "v1: float32[2] = aten.alias.default(v0) add_(v1, 1) return(v1)");
+  EXPECT_EQ(Passage(may_alias, onnx).adapted.reason, "ONNX does not write to its inputs");
   const Program custom = dressed(R"(
     regions { r0: function()  r1: custom_op() }
     inputs { v0: float32[4] = arange() }
