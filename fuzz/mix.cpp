@@ -12,12 +12,13 @@ namespace torchrift {
 namespace {
 
 constexpr double kMemory = 0.97;
-constexpr double kWidestSwing = 2;
+/// Little, since faults lie also where few new lines are left.
+constexpr double kWidestSwing = 1.25;
 /// In features.
 constexpr double kGainOfANewSymptom = 100;
 constexpr double kLeastSeconds = 0.01;
 /// That a family is charged for one program, or else a hang would shut it out for minutes.
-constexpr double kMostSeconds = 10;
+constexpr double kMostSeconds = 5;
 /// Of kinds: how far one may lie from its turn, so that jobs differ.
 constexpr double kJitter = 0.02;
 constexpr double kWantedShare = 0.9;
@@ -25,7 +26,7 @@ constexpr double kShareOfAChange = 0.5;
 constexpr size_t kMostReaching = 30;
 constexpr double kLeastMutated = 0.1;
 constexpr double kMostMutated = 0.5;
-constexpr int kCandidates = 8;
+constexpr int kTriesForAny = 8;
 constexpr int kTriesPastObstacles = 20;
 constexpr int kTriesByChance = 200;
 constexpr int kMostTries = 5000;
@@ -122,7 +123,7 @@ SubjectPtr Mix::best_of(const std::function<SubjectPtr()>& draw) const {
   if (!guide_.novelty) return draw();
   SubjectPtr best;
   double most = -1;
-  for (int i = 0; i < kCandidates; ++i) {
+  for (int i = 0; i < (best ? family_named(best->family()).candidates : kTriesForAny); ++i) {
     SubjectPtr candidate = traceable(draw);
     const double novelty = candidate ? guide_.novelty(*candidate) : -1;
     if (novelty <= most) continue;
@@ -146,7 +147,7 @@ SubjectPtr Mix::generate(Rng& rng) const {
 SubjectPtr Mix::worthy_mutant(const std::function<SubjectPtr()>& draw, Rng& rng) const {
   SubjectPtr mutant = best_of(draw);
   if (!mutant || !guide_.novelty) return mutant;
-  const SubjectPtr fresh = family_named(mutant->family()).generate(rng);
+  const SubjectPtr fresh = draw_program(family_named(mutant->family()), rng.unit(), rng);
   return guide_.novelty(*mutant) >= guide_.novelty(*fresh) ? mutant : nullptr;
 }
 

@@ -29,6 +29,9 @@ struct Family {
   /// Its share of the scripts of `generate`, and of a campaign's time.
   double weight = 1;
   double time_share = 1;
+  /// A job runs the most novel of so many draws. More would shun what is common, such as the calls
+  /// that make a rare construct show.
+  int candidates = 4;
   /// The seconds that routes which generate code get for each second on the others. Most of
   /// Inductor's faults are in operators, and most faults of a model's Python show without it.
   double codegen_appetite = 0.2;

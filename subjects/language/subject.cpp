@@ -167,6 +167,7 @@ Family family() {
           .parse = [](std::string_view text) { return subject_of(parse_program(text)); },
           .sample = [] { return subject_of(parse_program(kSampleProgram)); },
           .time_share = 2.3,
+          .candidates = 1,
           .codegen_appetite = kCodegenAppetite};
 }
 

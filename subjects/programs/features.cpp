@@ -189,11 +189,13 @@ std::vector<std::string> manners_of(const Program& program) {
 }
 
 double dearness_of(const Program& program) {
-  // Not for gradients or options. With a factor, those would hardly ever be the best of a draw.
+  // Less than they cost, or they would hardly ever be the best of a draw.
+  const double dearness =
+      (program.has_step<Backward>() ? 1.1 : 1) * (program.options.contains("dynamic") ? 1.1 : 1);
   const auto recompiles = std::ranges::count_if(program.scenario, [](const Step& step) {
     return rebuilds_arguments(step) && step != Step(Change{Change::What::Data});
   });
-  return 1 + 0.3 * static_cast<double>(recompiles);
+  return dearness * (1 + 0.3 * static_cast<double>(recompiles));
 }
 
 }  // namespace torchrift

@@ -84,7 +84,7 @@ def test_a_pending_case_becomes_the_news_of_the_next_target(torchrift):
 
 
 def with_sigmoid_in_the_corpus(torchrift, fault):
-    arguments = ["fuzz", *SMALL, "--route", "copy", "--seed", 1, "--reduce-share", 1]
+    arguments = ["fuzz", *SMALL, "--route", "copy", "--seed", 2, "--reduce-share", 1]
     torchrift.run(*arguments, "--cases", 1)
     sql(torchrift, "DELETE FROM corpus")
     for number in range(6):

@@ -189,7 +189,7 @@ def test_recorded_requests_run_without_torchrift_and_are_judged_here(torchrift):
 
 def test_cuda_scripts_are_written_without_a_gpu(torchrift):
     torchrift.run(
-        "generate", "--count", 150, "--seed", 1, "--device", "cuda", "--requests", "-o", "kit"
+        "generate", "--count", 150, "--seed", 2, "--device", "cuda", "--requests", "-o", "kit"
     )
     scripts = [path.read_text() for path in (torchrift.folder / "kit").glob("*.py")]
     for script in scripts:

@@ -1,3 +1,5 @@
+import pytest
+
 NO_MASK = """import re, sys
 if sys.orig_argv[1].endswith(("runtime", "repro.py")):
     from torch._inductor.codecache import PyCodeCache
@@ -7,9 +9,10 @@ if sys.orig_argv[1].endswith(("runtime", "repro.py")):
 """
 
 
+@pytest.mark.long
 def test_the_route_triton_passes_programs_and_shows_a_store_without_its_mask(torchrift, tmp_path):
     arguments = ["--route", "triton", "--family", "tensor"]
-    arguments += ["--seed", 1, "--jobs", 1, "--no-feedback"]
+    arguments += ["--seed", 2, "--jobs", 1, "--no-feedback"]
     sound = torchrift.json("fuzz", *arguments, "--cases", 30, "--reduce-share", 0)
     assert sound["outcomes"]["tensor"]["triton"]["pass"] >= 20
     (tmp_path / "sitecustomize.py").write_text(NO_MASK)

@@ -35,7 +35,7 @@ Examined reaching(const char* family, size_t features, double seconds) {
 }
 
 TEST(Mix, FavoursTheFamilyThatReachesMoreAndStarvesNone) {
-  EXPECT_NEAR(time_ratio(1, reaching("tensor", 3, 1), reaching("fx", 0, 1)), 3.5, 0.5);
+  EXPECT_NEAR(time_ratio(1, reaching("tensor", 3, 1), reaching("fx", 0, 1)), 1.5, 0.1);
 }
 
 TEST(Mix, SharesTimeAndNotPrograms) {
@@ -49,7 +49,7 @@ TEST(Mix, DearProgramsThatReachAsMuchASecondLoseNoTime) {
 TEST(Mix, OneHangDoesNotShutAFamilyOut) {
   Mix mix({.families = {{&family_named("tensor"), 1}, {&family_named("fx"), 1}}});
   mix.learn(reaching("tensor", 0, 300), Origin::Generated);
-  for (int i = 0; i < 11; ++i) mix.learn(reaching("fx", 0, 1), Origin::Generated);
+  for (int i = 0; i < 6; ++i) mix.learn(reaching("fx", 0, 1), Origin::Generated);
   Rng rng(1);
   EXPECT_EQ(mix.generate(rng)->family(), "tensor");
 }
