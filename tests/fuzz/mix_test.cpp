@@ -39,11 +39,11 @@ TEST(Mix, FavoursTheFamilyThatReachesMoreAndStarvesNone) {
 }
 
 TEST(Mix, SharesTimeAndNotPrograms) {
-  EXPECT_NEAR(time_ratio(2, reaching("tensor", 0, 10), reaching("fx", 0, 1)), 2, 0.1);
+  EXPECT_NEAR(time_ratio(2, reaching("tensor", 0, 4), reaching("fx", 0, 1)), 2, 0.1);
 }
 
 TEST(Mix, DearProgramsThatReachAsMuchASecondLoseNoTime) {
-  EXPECT_NEAR(time_ratio(1, reaching("tensor", 100, 10), reaching("fx", 10, 1)), 1, 0.1);
+  EXPECT_NEAR(time_ratio(1, reaching("tensor", 40, 4), reaching("fx", 10, 1)), 1, 0.1);
 }
 
 TEST(Mix, OneHangDoesNotShutAFamilyOut) {
