@@ -185,6 +185,7 @@ Family family() {
       .sample =
           [] { return subject_of(tidied({.source = {.blocks = {"LayerNorm"}}, .calls = {{}}})); },
       .codegen_appetite = kCodegenAppetite,
+      .candidates = 8,
       .is_of_scripts = true};
 }
 

@@ -30,11 +30,11 @@ def another_target(torchrift, name):
     return ["--python", torchrift.folder / name / "bin/python"]
 
 
-def night(torchrift, fault, seed, *more, status, known=""):
+def night(torchrift, fault, seed, *more, status, known="", cases=120):
     torchrift.environment["FAULT"] = fault
     suppressions = torchrift.folder / "known.toml"
     suppressions.write_text(known + '[[suppress]]\nstage = "^eager$"\nreason = "real crashes"\n')
-    flags = ["--cases", 120, "--seed", seed, "--suppressions", suppressions]
+    flags = ["--cases", cases, "--seed", seed, "--suppressions", suppressions]
     summary = torchrift.json("fuzz", *SUB, *flags, *more, status=status)
     return {"new": [found for found in summary["new"] if found not in summary["suppressed"]]}
 
@@ -49,7 +49,7 @@ def test_a_known_bug_does_not_hide_the_next_in_its_operator(torchrift):
     assert night(torchrift, "torch.float32", 2, status=0)["new"] == []
 
     known = '[[suppress]]\ntitle = "^Wrong result for sub"\nreason = "known"\n'
-    both = night(torchrift, "torch.float32 torch.int64", 3, status=1, known=known)
+    both = night(torchrift, "torch.float32 torch.int64", 3, status=1, known=known, cases=400)
     (second,) = both["new"]
     assert "int64" in torchrift.json("show", second)["title"]
     assert "int64" not in torchrift.run("repro", first).stdout

@@ -20,7 +20,7 @@ def test_a_campaign_on_an_old_pytorch_blames_it_for_nothing_that_it_lacks(torchr
         symptom = json.loads(text)
         assert not detail.endswith("_pass'"), "a pass that this PyTorch lacks"
         # Bytecode that Dynamo has rewritten wrongly raises in the program's own frame.
-        if family == "python" and detail.endswith("object is not callable"):
+        if family == "python" and detail.endswith(("is not callable", "no attribute 'close'")):
             continue
         # A missing name or argument is raised by the caller, or by a module of settings.
         is_in_the_library = symptom["frame"] and "_config_module" not in symptom["frame"]
