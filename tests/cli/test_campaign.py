@@ -74,6 +74,7 @@ def test_reduce_writes_a_finding_and_says_when_it_is_gone(campaign, torchrift):
     assert "does not repeat" in healthy.stderr
 
 
+@pytest.mark.long
 def test_crashes_do_not_end_a_campaign_and_reduce_finishes_them(with_fault):
     torchrift = with_fault("crash")
     summary = torchrift.json("fuzz", "--cases", 15, "--seed", 2, "--reduce-share", 0, *CHEAP)
@@ -84,6 +85,7 @@ def test_crashes_do_not_end_a_campaign_and_reduce_finishes_them(with_fault):
     assert any(row["title"].startswith("Crash (SIGSEGV)") for row in torchrift.json("list"))
 
 
+@pytest.mark.long
 def test_a_seed_repeats_and_the_next_campaign_starts_from_the_corpus(torchrift):
     def fuzz(database, seed, cases):
         arguments = ("--cases", cases, "--seed", seed, "--db", database, "--reduce-share", 0)

@@ -62,6 +62,7 @@ def test_a_known_bug_does_not_hide_the_next_in_its_operator(torchrift):
         assert {row["id"] for row in rows if row["stage"] != "eager"} == {first, second}
 
 
+@pytest.mark.long
 def test_a_new_target_runs_a_part_of_the_corpus_and_the_next_goes_on(torchrift):
     arguments = ["fuzz", *SMALL, "--route", "copy", "--cases", 100]
     torchrift.run(*arguments, "--seed", 1)
