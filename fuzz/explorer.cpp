@@ -16,7 +16,7 @@ namespace {
 /// With this many seconds unspent, a program need not reach something new to be compiled.
 constexpr double kAmpleCredit = 10;
 /// As much as if half of the program were new.
-constexpr double kUntriedManner = 0.5;
+constexpr double kUntriedSituation = 0.5;
 /// Of the features of a program whose results were not compared. One of them was in the way, and
 /// must not stay new for good; the others have not had their try.
 constexpr double kSpentUnseen = 0.35;
@@ -153,13 +153,12 @@ double Explorer::rarity(const Family& family, const std::string& feature) const 
 
 double Explorer::novelty(const Subject& program) const {
   const Depth depth = depth_for(program);
-  const auto is_untried = [&](const std::string& manner) {
-    return !reached_.has(hashed_feature(manner, depth));
-  };
-  const auto untried = static_cast<double>(std::ranges::count_if(program.manners(), is_untried));
+  double untried = 0;
+  for (const auto& [name, weight] : program.situations())
+    untried += reached_.has(hashed_feature(name, depth)) ? 0 : weight;
   return (reached_.rarity(hashed_features(program.paths(), depth)) +
           kWeightOfKernels * reached_.rarity(hashed_features(program, depth)) +
-          kUntriedManner * untried) /
+          kUntriedSituation * untried) /
          program.dearness();
 }
 

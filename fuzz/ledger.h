@@ -37,7 +37,7 @@ class Ledger {
   /// The pending case that promises most for its cost, now marked as taken.
   std::optional<Case> take();
   void save_progress(int64_t case_id, const std::string& reduced);
-  void settle(int64_t case_id, const TriageResult& result, double seconds = 0);
+  void settle(int64_t case_id, const TriageResult& result, double seconds);
   /// Its job died. A case that kills several is set aside.
   void give_back(int64_t case_id);
 

@@ -123,9 +123,11 @@ SubjectPtr Mix::best_of(const std::function<SubjectPtr()>& draw) const {
   if (!guide_.novelty) return draw();
   SubjectPtr best;
   double most = -1;
-  for (int i = 0; i < (best ? family_named(best->family()).candidates : kTriesForAny); ++i) {
+  for (int drawn = 0, wanted = kTriesForAny; drawn < wanted; ++drawn) {
     SubjectPtr candidate = traceable(draw);
-    const double novelty = candidate ? guide_.novelty(*candidate) : -1;
+    if (!candidate) continue;
+    wanted = family_named(candidate->family()).candidates;
+    const double novelty = guide_.novelty(*candidate);
     if (novelty <= most) continue;
     most = novelty;
     best = std::move(candidate);

@@ -6,6 +6,7 @@
 #include "executors/builtin/fatal.h"
 #include "generators/drafting.h"
 #include "generators/schemas/calls.h"
+#include "program/flex_attention.h"
 #include "program/weights.h"
 
 namespace torchrift::generators {
@@ -45,7 +46,6 @@ bool takes_large_tensors(const Operator& op) {
 
 Builder::Builder(Rng& rng, std::string family, ValueId first_id)
     : rng_(rng), policy_(rng), program_{.family = std::move(family)}, next_id_(first_id.index) {
-  plan = Rng(rng.next());
   machine_.begin_call();
 }
 
@@ -117,6 +117,10 @@ bool Builder::suits_its_operands(const Statement& statement) const {
     const Type type = machine_.type_of(id);
     const bool is_long = op.has(Hazard::Recurrence) && id == operands[0] && type.rank() == 3 &&
                          type.shape[1] > kMostRecurrentSteps;
+    // On the CPU it has no backward pass, and no kernel for float64.
+    if (is_flex_attention(op) && (machine_.requires_grad(id) || type.dtype == DType::Float64 ||
+                                  element_count(type.shape) == 0))
+      return false;
     return !is_long && (!holds_extremes_ || takes_extremes(op, type.dtype)) &&
            (element_count(type.shape) <= kMostElements || takes_large_tensors(op));
   });

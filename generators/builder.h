@@ -68,8 +68,6 @@ class Builder {
   Interest interest;
   /// From 0 to 1: which of its kinds of program the family begins.
   double kind = 0;
-  /// For the choices that all candidates of one kind share, such as which patterns they hold.
-  Rng plan{0};
   /// It grows until it has so many statements.
   int64_t length = 0;
   /// Whether it also returns the results that later statements use.

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 #include "generators/finish.h"
 #include "generators/mistakes.h"
 #include "program/weights.h"
@@ -33,7 +31,6 @@ Program generate(const Family& family, Rng& rng, const Interest& interest,
     Builder builder(rng, family.name);
     builder.interest = interest;
     builder.kind = kind ? *kind : rng.unit();
-    builder.plan = Rng(std::bit_cast<uint64_t>(builder.kind));
     builder.length = family.dress == nullptr ? rng.between(3, 9) : rng.between(2, 8);
     family.begin(builder);
     const int64_t length = builder.length;

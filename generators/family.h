@@ -28,6 +28,8 @@ struct Family {
   /// As in subjects/families.h.
   double weight = 1;
   double time_share = 1;
+  /// How many more programs of a kind are worth drawing for a situation that is still untried.
+  int (*rivals)(double kind) = [](double) { return 5; };
 };
 
 Family alias_family();

@@ -6,13 +6,12 @@
 #include "executors/builtin/run.h"
 #include "generators/dressing.h"
 #include "generators/family.h"
-#include "generators/habits.h"
+#include "generators/options.h"
 #include "generators/scenario.h"
 #include "program/edit.h"
 #include "program/fitting.h"
 #include "program/layout.h"
 #include "program/operator.h"
-#include "program/options.h"
 #include "program/weights.h"
 
 namespace torchrift::generators {
@@ -57,17 +56,6 @@ void add_extensions(Program& program, Rng& rng) {
   try_one(weights::programs::kUnderTransform, &Dress::is_transform);
 }
 
-/// Inductor has templates for batches of products, and for those with constant weights.
-bool may_fit_a_template(const Program& program) {
-  return std::ranges::any_of(program.body, [&](const Statement& statement) {
-    const std::string& name = statement.op->name;
-    const bool is_batched = name == "bmm" || (name == "matmul" && statement.type.rank() > 2);
-    const bool is_frozen =
-        name == "linear" && is_module(program) && program.options.contains("freezing");
-    return is_float(statement.type.dtype) && (is_batched || is_frozen);
-  });
-}
-
 /// With its dresses, options and scenario. Empty when it does not run.
 std::optional<Program> completed(Program program, bool has_gradients, const Builder& builder) {
   Rng& rng = builder.rng();
@@ -80,29 +68,9 @@ std::optional<Program> completed(Program program, bool has_gradients, const Buil
     add_extensions(program, rng);
   }
   fit_dresses(program);
-  for (const Option& option : kOptions) {
-    if (rng.chance(option.chance)) program.options.emplace(option.name);
-  }
-  if (reads_data(program) && rng.chance(weights::programs::kCapturesData))
-    program.options.emplace("capture_data");
-  if (has_gradients && rng.chance(weights::programs::kCompilesAutograd))
-    program.options.emplace("compiled_autograd");
-  if (!has_gradients && std::ranges::count(program.inputs, "parameter", &Input::access) > 0 &&
-      !may_change_state(program) && rng.chance(weights::programs::kFreezes))
-    program.options.emplace("freezing");
-  if (!has_gradients && may_fit_a_template(program) &&
-      rng.chance(weights::programs::kUsesTemplates))
-    program.options.emplace("product_templates");
-  if (!habits().switches.empty() && rng.chance(weights::programs::kTurnsASwitch))
-    program.options.insert(rng.pick(habits().switches));
-  if (habits().checks_kernels && !program.options.contains("stock_toolchain") &&
-      rng.chance(weights::programs::kChecksKernels))
-    program.options.emplace("checked_kernels");
+  draw_options(program, has_gradients, rng);
   draw_scenario(program, has_gradients, builder.has_twins, rng);
-  // Its first call compiles nothing, nor does the first after a restart.
-  if (program.has_step(Change::What::Restart)) program.options.erase("eager_first");
-  if (program.options.contains("eager_first"))
-    program.scenario.insert(program.scenario.begin(), Call{});
+  fit_scenario(program);
   return builtin::validated(std::move(program), builtin::RefusedStep::Cut);
 }
 

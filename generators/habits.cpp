@@ -1,6 +1,7 @@
 #include "generators/habits.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "program/switches.h"
 
@@ -48,6 +49,9 @@ void learn_habits(const std::map<std::string, bool>& switches,
   for (const auto& ways : patterns) {
     if (std::vector<Chain> chains = chains_of(ways); !chains.empty())
       learned.rewrites.push_back(std::move(chains));
+  }
+  for (const Chain& chain : std::views::join(learned.rewrites)) {
+    for (size_t i = 1; i < chain.size(); ++i) learned.links.emplace(chain[i - 1], chain[i]);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct Habits {
   std::vector<std::string> switches;
   /// For each of the compiler's rewrites, the chains in what it looks for.
   std::vector<std::vector<Chain>> rewrites;
+  /// Each two neighbours in those chains.
+  std::set<std::pair<const Operator*, const Operator*>> links;
   /// Programs run under the runtime, and it can check this target's C++ kernels.
   bool checks_kernels = false;
 };

@@ -98,7 +98,7 @@ void add_split_and_join(Builder& builder) {
   if (!builder.is_defined(whole)) return;
   const Type type = builder.machine().type_of(whole);
   const int64_t dim = rng.between(0, type.rank() - 1);
-  const int64_t count = std::min<int64_t>(type.shape[dim], rng.between(2, 3));
+  const int64_t count = std::min<int64_t>(type.shape[dim], rng.between(2, 4));
   const bool unbinds = rng.chance(weights::patterns::kUnbindOverChunk);
   Shape sizes(count, 1);
   if (count > 0) sizes[rng.below(sizes.size())] += type.shape[dim] - count;
@@ -111,12 +111,43 @@ void add_split_and_join(Builder& builder) {
     pieces.emplace_back(unbinds ? write("unbind", {whole, dim}, {}, piece)
                                 : write(splitter, {whole, parts}, {{"dim", dim}}, piece));
   }
-  const ValueId joined = write(unbinds ? "stack" : "cat", List(1, pieces),
+  if (rng.chance(weights::patterns::kPieceLeftOut) && pieces.size() > 2) pieces.pop_back();
+  if (rng.chance(weights::patterns::kPiecesAreMapped)) {
+    const char* name = rng.pick({"tanh", "relu", "sigmoid", "squeeze"});
+    for (Argument& piece : pieces) piece = write(name, {piece});
+  }
+  const bool stacks = unbinds != rng.chance(weights::patterns::kJoinedOtherwise);
+  const ValueId joined = write(stacks ? "stack" : "cat", List(1, pieces),
                                {{"dim", rng.chance(weights::patterns::kJoinedAlongSameDim)
                                             ? dim
                                             : rng.between(0, type.rank() - 1)}});
   if (rng.chance(weights::patterns::kSplitAgain))
-    static_cast<void>(write.drawn(rng.pick({"split", "getitem"}), joined));
+    static_cast<void>(write.drawn(rng.pick({"split", "getitem", "reshape", "unbind"}), joined));
+}
+
+/// One call a few times over on tensors of the same types, of which a pass may make one batch.
+void add_siblings(Builder& builder) {
+  Rng& rng = builder.rng();
+  const Operator& op = *find_operator(
+      rng.pick({"linear", "linear", "layer_norm", "addmm", "clamp", "add", "mul", "div", "tanh"}));
+  const auto first = builder.add_drawn(op, Form::Plain, float_tensor(builder, 2, 2));
+  if (!first) return;
+  const Statement model = *builder.program().find_definition(*first);
+  for (int64_t more = rng.between(1, 2); more > 0; --more) {
+    if (rng.chance(weights::patterns::kSiblingIsRedrawn)) {
+      builder.add_drawn(op, Form::Plain, operands_of(model).at(0));
+      continue;
+    }
+    Statement sibling = model;
+    sibling.result = builder.new_id();
+    for_each_leaf(sibling, [&](Argument& leaf) {
+      const auto* id = leaf.as<ValueId>();
+      if (id == nullptr || rng.chance(weights::patterns::kSiblingsShareAnOperand)) return;
+      if (const Type type = builder.machine().type_of(*id); !type.is_number)
+        leaf = builder.new_argument(type);
+    });
+    builder.add(sibling);
+  }
 }
 
 /// What is joined is cut again, at its seams or beside them.
@@ -213,7 +244,7 @@ Chain draw_chain(Rng& rng) {
 void add_chain(Builder& builder) {
   constexpr size_t kLongestChain = 5;
   Rng& rng = builder.rng();
-  Chain chain = draw_chain(builder.plan);
+  Chain chain = draw_chain(rng);
   chain.erase(chain.begin(), chain.end() - std::min<ptrdiff_t>(std::ssize(chain), kLongestChain));
   std::optional<ValueId> value;
   for (const Operator* op : chain) {
@@ -232,16 +263,17 @@ void add_any_identity(Builder& builder) {
 }  // namespace
 
 void add_pattern(Builder& builder) {
-  builder.plan.pick({add_attention, add_fused_layers, add_split_and_join, add_join_and_split,
-                     add_written_out_normalization, add_any_identity, add_any_identity, add_chain,
-                     add_chain, add_chain, add_chain, add_chain, add_chain})(builder);
+  builder.rng().pick({add_attention, add_fused_layers, add_split_and_join, add_siblings,
+                      add_join_and_split, add_written_out_normalization, add_any_identity,
+                      add_any_identity, add_chain, add_chain, add_chain, add_chain, add_chain,
+                      add_chain})(builder);
 }
 
 void add_identity(Builder& builder, ValueId subject) {
   Rng& rng = builder.rng();
   const Writer write(builder);
   const Type type = builder.machine().type_of(subject);
-  const double choice = builder.plan.unit();
+  const double choice = rng.unit();
   if (choice < weights::identities::kUpToNeutralOperand) {
     const auto [name, neutral] =
         rng.pick({std::pair{"add", 0.0}, {"sub", 0.0}, {"mul", 1.0}, {"div", 1.0}, {"pow", 1.0}});

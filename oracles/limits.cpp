@@ -28,6 +28,7 @@ constexpr std::string_view kConstrained = "outside the sizes that export allows"
 constexpr std::string_view kNeedsData = "export runs the code without its data";
 constexpr std::string_view kNeedsValues = "FX cannot trace Python that needs a value";
 constexpr std::string_view kNotScript = "outside TorchScript's language";
+constexpr std::string_view kNoFlexKernel = "flex attention has no such kernel";
 constexpr std::string_view kOneScale = "Pyro needs one scale for model enumeration";
 
 constexpr auto kLimits = std::to_array<Limit>({
@@ -43,6 +44,10 @@ constexpr auto kLimits = std::to_array<Limit>({
     {Anything, "", "Cannot find a working triton", "the target has no Triton", true},
 
     {Templates, "", "NoValidChoicesError", "no C++ template fits this product"},
+
+    {Anything, "", "are supported in FlexAttention for CPU", kNoFlexKernel},
+    {Anything, "", "torch.compile on current platform is not supported for CPU", kNoFlexKernel},
+    {Anything, "", "NYI: embedding dimension of the query", kNoFlexKernel},
 
     {Interpreter, "InterpreterGapError", "", "Triton's interpreter cannot run it"},
 

@@ -25,7 +25,7 @@ target_sources(program PRIVATE
   language/rules/functions.cpp language/rules/iterators.cpp language/rules/mappings.cpp
   language/rules/numbers.cpp language/rules/objects.cpp language/rules/protocols.cpp
   language/rules/records.cpp language/rules/sequences.cpp language/rules/strings.cpp
-  language/rules/variables.cpp)
+  language/rules/tensors.cpp language/rules/variables.cpp)
 
 target_sources(program PRIVATE
   network/blocks.cpp network/inputs.cpp network/library.cpp network/network.cpp network/script.cpp

@@ -8,7 +8,7 @@ namespace torchrift {
 /// A way to vary a route.
 struct Option {
   std::string_view name;
-  /// How often a generated program has it.
+  /// How often any generated program has it. See also generators/options.cpp.
   double chance;
   /// For an option of Inductor, its entries in `options={...}`.
   std::string_view settings;
@@ -27,8 +27,7 @@ inline constexpr auto kOptions = std::to_array<Option>({
     // `model = torch.compile(model)`: the scenario reads and sets state through the wrapper.
     {"as_model", 0.35},
     {"mark_unbacked", 0.03},
-    // Dynamo and AOTAutograd. A program that reads data has `capture_data` far more often, and only
-    // one with gradients has `compiled_autograd`.
+    // Dynamo and AOTAutograd.
     {"capture_data", 0.02, "",
      "_dynamo.config.patch(capture_scalar_outputs=True, capture_dynamic_output_shape_ops=True)",
      "torch._dynamo.config.capture_dynamic_output_shape_ops"},
@@ -73,6 +72,9 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"permute_fusion", 0.02, R"("permute_fusion": True)"},
     {"split_cat_passes", 0.05,
      R"("pre_grad_fusion_options": {name + "_pass": {} for name in ["normalization", "merge_splits", "split_cat", "unbind_stack", "merge_getitem_cat", "mutate_cat"]})"},
+    {"view_passes", 0,
+     R"("pre_grad_fusion_options": {name + "_pass": {} for name in ["normalization", "remove_split_with_size_one", "merge_stack_tahn_unbind", "split_cat_to_slices", "unbind_cat_to_view", "split_stack_to_cats", "unbind_stack_to_slices", "move_reshape_out_of_split_stack"]})",
+     "", "move_reshape_out_of_split_stack_pass"},
     {"aten_split_cat_passes", 0.03,
      R"("post_grad_fusion_options": {name + "_aten_pass": {} for name in ["normalization", "split_cat", "select_cat", "unbind_stack", "move_view_after_cat"]})",
      "", "move_view_after_cat_aten_pass"},
@@ -105,11 +107,17 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"strict", 0.35},
     {"decompositions", 0.4},
     {"unflatten", 0.2},
+    {"draft", 0.08},
     // export, jit and copy; for copy, the state_dict.
     {"save_and_load", 0.3},
     // jit
     {"script", 0.4},
     {"freeze", 0.3},
+    // FX's own passes.
+    {"split", 0.1},
+    {"folded", 0},
+    {"partitioned", 0},
+    {"rewritten", 0},
     // fx and copy
     {"interpreter", 0.2},
     {"deepcopy", 0.15},

@@ -23,6 +23,7 @@ Terms export_terms(const std::set<std::string>& options) {
               .takes_other_arguments = false,
               .demands = {Demand::Export}};
   if (options.contains("dynamic")) terms.needs.emplace_back("torch.export.Dim.AUTO");
+  if (options.contains("draft")) terms.needs.emplace_back("torch.export.draft_export");
   return terms;
 }
 
@@ -47,7 +48,8 @@ Compilation spell_export(const Harness& harness) {
     compilation.lines.push_back("shapes = " + dynamic_shapes(harness));
     settings += ", dynamic_shapes=shapes";
   }
-  compilation.lines.push_back(fmt::format("exported = torch.export.export({}, {}{})",
+  compilation.lines.push_back(fmt::format("exported = torch.export.{}({}, {}{})",
+                                          harness.has("draft") ? "draft_export" : "export",
                                           harness.callee, example_inputs(harness), settings));
   return compilation;
 }

@@ -17,12 +17,37 @@ Terms fx_terms(const std::set<std::string>& options) {
   const bool is_copied = options.contains("pickle") || options.contains("deepcopy");
   return {.reach = Reach::Trace,
           .needs_module = true,
-          .keeps_autograd = !is_copied,
+          .keeps_autograd = !is_copied && !options.contains("folded"),
           .keeps_aliasing = false,
           .keeps_exception_types = false,
           .follows_state = false,
           .records_one_run = true,
           .demands = {Demand::Fx}};
+}
+
+/// Each leaves what the graph computes as it is.
+void add_passes(Compilation& compilation, const Harness& harness) {
+  const auto add = [&](const char* option, std::set<std::string> imports,
+                       const python::Lines& lines) {
+    if (!harness.has(option)) return;
+    compilation.imports.merge(imports);
+    std::ranges::copy(lines, std::back_inserter(compilation.lines));
+  };
+  add("rewritten", {},
+      {"torch.fx.replace_pattern(traced, lambda a, b: a + b, lambda a, b: a + b)",
+       "torch.fx.replace_pattern(traced, lambda a, b: a * b, lambda a, b: a * b)"});
+  add("partitioned", {"torch.fx.passes.infra.partitioner"},
+      {"methods = torch.fx.passes.operator_support.create_op_support(lambda _, node: node.op == "
+       "\"call_method\")",
+       "traced = torch.fx.passes.infra.partitioner.CapabilityBasedPartitioner(traced, methods, "
+       "True).partition_and_fuse()"});
+  add("split", {"torch.fx.passes.split_module"},
+      {"nodes = list(traced.graph.nodes)",
+       "traced = torch.fx.passes.split_module.split_module(traced, traced, lambda node: "
+       "nodes.index(node) // 2, keep_original_order=True)"});
+  add("folded", {"torch.fx.experimental.const_fold"},
+      {"traced = torch.fx.experimental.const_fold.split_const_subgraphs(traced)",
+       "traced.run_folding()"});
 }
 
 Compilation spell_fx(const Harness& harness) {
@@ -34,6 +59,7 @@ Compilation spell_fx(const Harness& harness) {
     compilation.lines.insert(compilation.lines.end(),
                              {"traced.graph.lint()", "traced.recompile()"});
   copy_if_asked(compilation, harness, "traced");
+  add_passes(compilation, harness);
   return compilation;
 }
 

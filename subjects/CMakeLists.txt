@@ -6,7 +6,8 @@ torchrift_library(subjects
     language/essentials.cpp language/examination.cpp language/passage.cpp language/subject.cpp
     network/examination.cpp network/passage.cpp network/subject.cpp network/survey.cpp
     programs/adapt.cpp programs/checks.cpp programs/essentials.cpp programs/examination.cpp
-    programs/features.cpp programs/passage.cpp programs/subject.cpp programs/variants.cpp
+    programs/features.cpp programs/passage.cpp programs/situations.cpp programs/subject.cpp
+    programs/variants.cpp
     pyro/essentials.cpp pyro/examination.cpp pyro/queries.cpp pyro/scripts.cpp pyro/subject.cpp
     script/runnable.cpp
   USES corpus executors generators reducer trial)

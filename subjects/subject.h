@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -54,8 +55,8 @@ class Subject {
   /// Those of its features that choose a path through the compiler, and not only a kernel's types.
   [[nodiscard]] virtual std::vector<std::string> paths() const { return features(); }
 
-  /// Those of its features that may each open a whole part of the compiler, such as an option.
-  [[nodiscard]] virtual std::vector<std::string> manners() const { return {}; }
+  /// Those of its features that may each open a whole part of the compiler, with weights up to 1.
+  [[nodiscard]] virtual std::map<std::string, double> situations() const { return {}; }
 
   /// What a compile of it costs, against a plain one of its size.
   [[nodiscard]] virtual double dearness() const { return 1; }

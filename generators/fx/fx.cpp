@@ -42,6 +42,8 @@ void dress(Program& program, Rng& rng) {
 
 }  // namespace
 
-Family fx_family() { return {"fx", begin_model, grow, dress, 0.5, 0.25}; }
+Family fx_family() {
+  return {"fx", begin_model, grow, dress, 0.5, 0.25, [](double) { return 0; }};
+}
 
 }  // namespace torchrift::generators

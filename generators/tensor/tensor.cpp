@@ -8,12 +8,14 @@
 #include "generators/numbers.h"
 #include "generators/patterns.h"
 #include "generators/schemas/calls.h"
+#include "program/flex_attention.h"
 #include "program/weights.h"
 
 namespace torchrift::generators {
 namespace {
 
 constexpr int kFanWidth = 16;
+constexpr int kRivals = 9;
 constexpr double kCommonBlade = 0.25;
 constexpr int kOperatorsForABlade = 4;
 constexpr int kDrawsOfAnOperator = 4;
@@ -31,7 +33,7 @@ const Operator* draw_by_policy(const Builder& builder, Form form) {
 }
 
 bool costs_a_whole_fan(const Operator& op) {
-  return op.is_for_target || op.has(Hazard::Recurrence);
+  return op.is_for_target || op.has(Hazard::Recurrence) || is_flex_attention(op);
 }
 
 /// Mostly one that no program has had yet, which by weight alone might take hours.
@@ -39,7 +41,7 @@ const Operator* draw_rare(const Builder& builder) {
   const Block& body = builder.program().body;
   std::vector<std::pair<const Operator*, double>> choices;
   for (const Operator& op : operators()) {
-    if (op.weight == 0 || !op.has_plain || op.is_for_target ||
+    if (op.weight == 0 || !op.has_plain || op.is_for_target || is_flex_attention(op) ||
         std::ranges::count(body, &op, &Statement::op) > 0)
       continue;
     if (const double rarity = builder.interest(builder.program(), {.op = &op}); rarity > 0)
@@ -169,8 +171,15 @@ void grow(Builder& builder) {
   if (const Operator* op = draw_by_policy(builder, form)) builder.add_drawn(*op, form);
 }
 
+/// Fans and large tensors are dear to draw, and are there for their operators.
+int rivals(double kind) {
+  namespace odds = weights::tensors;
+  const bool is_large = kind >= odds::kUpToPatterns && kind < odds::kUpToLarge;
+  return kind < odds::kUpToFan || is_large ? 0 : kRivals;
+}
+
 }  // namespace
 
-Family tensor_family() { return {"tensor", begin, grow, nullptr, 2, 4}; }
+Family tensor_family() { return {"tensor", begin, grow, nullptr, 2, 4, rivals}; }
 
 }  // namespace torchrift::generators

@@ -123,5 +123,6 @@ std::span<const Rule> object_rules();
 std::span<const Rule> protocol_rules();
 std::span<const Rule> record_rules();
 std::span<const Rule> array_rules();
+std::span<const Rule> tensor_rules();
 
 }  // namespace torchrift::language

@@ -1,4 +1,4 @@
-// Recurrent networks over whole sequences, and attention with its projections.
+// Recurrent networks over whole sequences, and attention beyond one operator.
 
 #include "program/ops/table.h"
 
@@ -51,11 +51,42 @@ def attend(x, memory, heads=1, masked=False, **settings):
         None, None, False, 0.0, weights[:width], weights[0], **settings,
     )[0])";
 
+/// It means what `scaled_dot_product_attention` does.
+constexpr std::string_view kFlex = R"(
+def flex(query, key, value, attn_mask=None, is_causal=False, scale=None):
+    module, biased, blocks = torch.nn.attention.flex_attention, None, None
+    if attn_mask is not None:
+        biased = lambda score, batch, head, i, j: score + attn_mask[i, j]
+    if is_causal:
+        sizes = None, None, query.size(2), key.size(2)
+        blocks = module.create_block_mask(lambda batch, head, i, j: i >= j, *sizes, query.device)
+    return module.flex_attention(query, key, value, biased, blocks, scale))";
+
+void add_flex_attention(Table& op) {
+  const Parameter keys = operand([](Draft& draft, const Shape& queries) {
+    return draft.shape = {queries[0], queries[1], draw_width(draft), queries[3]};
+  });
+  const Parameter bias =
+      operand([](Draft& draft, const Shape& queries) { return Shape{queries[2], draft.shape[2]}; });
+  op("flex_attention")
+      .spelled("flex({})")
+      .imports("torch.nn.attention.flex_attention")
+      .defined_by(kFlex)
+      .runs_as("scaled_dot_product_attention")
+      .floats()
+      .rank(4, 4)
+      .weight(0.5)
+      .hazard(Hazard::NonFinite)
+      .args(keys, chosen_operand(), maybe("attn_mask", bias, 0.5), flag("is_causal"),
+            maybe("scale", one_of({0.5, 2.0})));
+}
+
 }  // namespace
 
 void add_sequences(Table& op) {
   op.section(Category::Layer, Rounding::Approximate);
   add_recurrent(op);
+  add_flex_attention(op);
   op("multi_head_attention")
       .spelled("attend({})")
       .in_target(kAttend)

@@ -37,8 +37,9 @@ class Entry {
   /// For a second entry of one operator, with another overload.
   Entry& runs_as(std::string name) { return set(op_.runs_as, std::move(name)); }
   Entry& imports(std::string_view module) { return set(op_.module, module); }
+  Entry& defined_by(std::string_view definitions) { return set(op_.definitions, definitions); }
   Entry& in_target(std::string_view definitions) {
-    return set(op_.is_for_target, true).set(op_.definitions, definitions);
+    return set(op_.is_for_target, true).defined_by(definitions);
   }
   /// An optimizer, whose result needs no gradient.
   Entry& trains(std::string_view definitions) {

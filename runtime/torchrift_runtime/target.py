@@ -72,10 +72,15 @@ CAPABILITIES = (
     "torch.nn.Module.compile",
     "torch.export.export(model, args, strict=...)",
     "torch.export.Dim.AUTO",
+    "torch.export.draft_export",
     "torch._inductor.aoti_compile_and_package(program, inductor_configs=...)",
     *(f"torch._inductor.config.{setting}" for setting in _INDUCTOR_SETTINGS),
 )
-PASSES = {"move_view_after_cat_aten_pass": "split_cat.py", "batch_clamp": "group_batch_fusion.py"}
+PASSES = {
+    "move_reshape_out_of_split_stack_pass": "split_cat.py",
+    "move_view_after_cat_aten_pass": "split_cat.py",
+    "batch_clamp": "group_batch_fusion.py",
+}
 PACKAGES = ("numpy", "onnx and onnxscript and onnxruntime", "triton")
 
 

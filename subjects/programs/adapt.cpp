@@ -5,6 +5,7 @@
 #include "executors/builtin/run.h"
 #include "program/edit.h"
 #include "program/fitting.h"
+#include "program/flex_attention.h"
 #include "program/layout.h"
 #include "program/operator.h"
 
@@ -15,7 +16,11 @@ bool allows(const Terms& terms, const Program& program, const Step& step) {
   if (std::holds_alternative<Call>(step)) return true;
   if (std::holds_alternative<Backward>(step)) return terms.keeps_autograd;
   if (std::holds_alternative<Resize>(step)) return terms.takes_other_shapes;
-  if (step == Step(Change{Change::What::Data})) return true;
+  // A draft keeps the branches that its example's data took.
+  if (step == Step(Change{Change::What::Data})) {
+    return !terms.demands.contains(Demand::Export) || !program.options.contains("draft") ||
+           !reads_data(program);
+  }
   if (step == Step(Change{Change::What::Restart}))
     return terms.needs_a_graph && terms.follows_state;
   const ValueId* assigned = assigned_input(step);
@@ -76,6 +81,10 @@ std::string reason_against_onnx(const Program& program) {
 }
 
 std::string reason_to_decline(const Program& program, const Terms& terms) {
+  if (has_flex_attention(program) &&
+      (terms.demands.contains(Demand::Fx) || terms.demands.contains(Demand::TorchScript) ||
+       terms.demands.contains(Demand::Interpreter)))
+    return "flex attention needs Dynamo, and on the CPU a C++ kernel";
   if (terms.follows_state) return "";
   const bool writes = has(program, [](const Statement& statement) { return statement.writes(); });
   const bool assigns_number = has(program, [](const Statement& statement) {

@@ -7,7 +7,7 @@
 #include "program/edit.h"
 #include "program/layout.h"
 #include "program/operator.h"
-#include "program/switches.h"
+#include "subjects/programs/situations.h"
 
 namespace torchrift {
 namespace {
@@ -44,12 +44,6 @@ bool has_negative_elements(const Input& input) {
          (input.fill == Fill::Normal || std::ranges::any_of(input.arguments, is_negative));
 }
 
-char class_of(DType dtype) {
-  if (is_complex(dtype)) return 'c';
-  if (is_float(dtype)) return 'f';
-  return dtype == DType::Bool ? 'b' : 'i';
-}
-
 /// How the statement meets the one that made its subject.
 void add_neighbourhood(const Program& program, const Statement& statement, ValueId subject,
                        std::set<std::string>& features) {
@@ -68,32 +62,18 @@ void add_neighbourhood(const Program& program, const Statement& statement, Value
   }
 }
 
-/// What tells each twin from the one before it, which a cache's key may overlook.
-std::set<std::string> differences_of_twins(const Program& program) {
-  std::set<std::string> differences;
-  for (size_t i = 1; i < program.scenario.size(); ++i) {
-    if (program.scenario[i - 1] != Step(Change{Change::What::Restart})) continue;
-    const Step& step = program.scenario[i];
-    if (const auto* change = std::get_if<Change>(&step))
-      differences.insert(fmt::format("twins by change {}", static_cast<int>(change->what)));
-    if (std::holds_alternative<Resize>(step)) differences.insert("twins by size");
-    if (!std::holds_alternative<SetNumber>(step)) continue;
-    for (const Statement& statement : program.body) {
-      if (std::ranges::count(operands_of(statement), *assigned_input(step)) > 0) {
-        differences.insert(
-            fmt::format("twins by a number of {}", static_cast<int>(statement.op->category)));
-      }
-    }
-  }
-  return differences;
-}
-
 const Type& subject_type(const Program& program, const Statement& statement) {
   const std::vector<ValueId> operands = operands_of(statement);
   return operands.empty() ? statement.type : program.type_of(operands[0]);
 }
 
 }  // namespace
+
+char class_of(DType dtype) {
+  if (is_complex(dtype)) return 'c';
+  if (is_float(dtype)) return 'f';
+  return dtype == DType::Bool ? 'b' : 'i';
+}
 
 std::string kernel_of(const Program& program, const Statement& statement) {
   return fmt::format("{} {} {}", statement.op->name, static_cast<int>(statement.form),
@@ -150,9 +130,8 @@ std::set<std::string> paths_of(const Program& program, const Statement& statemen
 std::vector<std::string> paths_of(const Program& program) {
   std::set<std::string> features;
   for (const Statement& statement : program.body) features.merge(paths_of(program, statement));
-  features.merge(differences_of_twins(program));
   for (const std::string& option : program.options) features.insert("with " + option);
-  for (const Dress* dress : dresses_of(program)) features.insert(fmt::format("as {}", dress->name));
+  for (const auto& [name, weight] : situations_of(program)) features.insert(name);
   for (const Region& region : program.regions)
     features.insert(region.dress + " in " + program.regions[region.parent].dress);
   for (const Input& input : program.inputs) {
@@ -173,19 +152,6 @@ std::vector<std::string> features_of(const Program& program) {
   std::vector<std::string> features = paths_of(program);
   features.insert(features.end(), kernels.begin(), kernels.end());
   return features;
-}
-
-std::vector<std::string> manners_of(const Program& program) {
-  const std::set<std::string> differences = differences_of_twins(program);
-  std::vector<std::string> manners(differences.begin(), differences.end());
-  for (const std::string& option : program.options) {
-    if (!switch_in(option)) manners.push_back("with " + option);
-  }
-  for (const Dress* dress : dresses_of(program)) {
-    if (dress->is_transform || dress->slot == Slot::Statement)
-      manners.push_back(fmt::format("as {}", dress->name));
-  }
-  return manners;
 }
 
 double dearness_of(const Program& program) {

@@ -10,6 +10,7 @@
 #include "generators/family.h"
 #include "generators/mutate.h"
 #include "program/edit.h"
+#include "program/flex_attention.h"
 #include "program/layout.h"
 #include "program/operator.h"
 #include "program/python/names.h"
@@ -21,6 +22,7 @@
 #include "subjects/programs/examination.h"
 #include "subjects/programs/features.h"
 #include "subjects/programs/passage.h"
+#include "subjects/programs/situations.h"
 #include "subjects/programs/variants.h"
 #include "support/text.h"
 
@@ -30,6 +32,10 @@ namespace {
 constexpr double kLongestWarmUp = 5;
 constexpr double kOperatorAppetite = 6;
 constexpr double kModuleAppetite = 0.8;
+/// After two tries. Some situations are dear, and the plain odds bring them back often enough.
+constexpr double kRarityOfATriedSituation = 0.2;
+/// A compile costs about as much as this many statements more than it has.
+constexpr double kStatementsOfFixedCost = 8;
 
 constexpr std::string_view kSampleProgram = R"(
 family tensor
@@ -126,7 +132,9 @@ class ProgramSubject : public Subject {
 
   [[nodiscard]] std::vector<std::string> paths() const override { return paths_of(program_); }
 
-  [[nodiscard]] std::vector<std::string> manners() const override { return manners_of(program_); }
+  [[nodiscard]] std::map<std::string, double> situations() const override {
+    return situations_of(program_);
+  }
 
   [[nodiscard]] double dearness() const override { return dearness_of(program_); }
 
@@ -136,6 +144,7 @@ class ProgramSubject : public Subject {
     for (const Statement& statement : program_.body) {
       if (statement.op->is_from_schema) overloads.push_back("torch.ops." + statement.op->name);
     }
+    if (has_flex_attention(program_)) overloads.emplace_back(kFlexTemplate);
     return join(overloads, " and ");
   }
 
@@ -276,7 +285,22 @@ SubjectPtr generate_toward(const generators::Family& family, Rng& rng, const Rar
     for (const std::string& path : paths_of(program, statement)) total += std::pow(rarity(path), 2);
     return total;
   };
-  return subject_of(generators::generate(family, rng, interest, kind));
+  // Its operators have no say here, so that common ones stay common.
+  const auto promise = [&](const Program& program) {
+    double total = 0;
+    for (const auto& [name, weight] : situations_of(program))
+      total += weight * std::max(rarity(name) - kRarityOfATriedSituation, 0.0);
+    return total / dearness_of(program) /
+           (kStatementsOfFixedCost + static_cast<double>(program.body.size()));
+  };
+  Program best = generators::generate(family, rng, interest, kind);
+  double most = promise(best);
+  for (int rivals = family.rivals(kind); rivals > 0; --rivals) {
+    Program rival = generators::generate(family, rng, interest, kind);
+    if (const double own = promise(rival); own > most)
+      std::tie(best, most) = std::pair(std::move(rival), own);
+  }
+  return subject_of(std::move(best));
 }
 
 }  // namespace
@@ -298,6 +322,7 @@ std::vector<Family> program_families() {
              },
          .weight = family.weight,
          .time_share = family.time_share,
+         .candidates = 2,
          .codegen_appetite = family.dress == nullptr ? kOperatorAppetite : kModuleAppetite});
   }
   return all;

@@ -42,8 +42,9 @@ TEST_F(LedgerTest, AKnownExceptionNeedsNoReduction) {
   ledger.add(case_with(raised), std::nullopt);
   const Case first = ledger.take().value();
   EXPECT_FALSE(ledger.take());
-  ledger.settle(first.id, {.outcome = TriageResult::Outcome::Reduced,
-                           .finding = {.id = "f1", .symptom = raised}});
+  ledger.settle(
+      first.id,
+      {.outcome = TriageResult::Outcome::Reduced, .finding = {.id = "f1", .symptom = raised}}, 1);
   ledger.add(case_with(raised), std::nullopt);
   EXPECT_FALSE(ledger.take());
   EXPECT_EQ(store.finding("f1").count, 3);
@@ -54,8 +55,9 @@ TEST_F(LedgerTest, AnErrorOfAnEarlierStageExplainsTheSameOneOfALater) {
   Symptom raised{Kind::Exception, "aot", "KeyError", "torch/a.py:f", "no"};
   Ledger ledger = open_ledger();
   ledger.add(case_with(raised), std::nullopt);
-  ledger.settle(ledger.take().value().id, {.outcome = TriageResult::Outcome::Reduced,
-                                           .finding = {.id = "f1", .symptom = raised}});
+  ledger.settle(
+      ledger.take().value().id,
+      {.outcome = TriageResult::Outcome::Reduced, .finding = {.id = "f1", .symptom = raised}}, 1);
   raised.stage = "aoti";
   ledger.add(case_with(raised), std::nullopt);
   EXPECT_EQ(store.finding("f1").count, 2);

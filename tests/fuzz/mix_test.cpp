@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <ranges>
+
 #include "fuzz/reached.h"
 #include "subjects/programs/subject.h"
 #include "tests/helpers/programs.h"
@@ -118,6 +120,25 @@ TEST(Mix, FansThatAreDrawnTowardTheNewReachMoreOperators) {
     unguided += operators_reached(false, seed);
   }
   EXPECT_GT(guided, 1.3 * unguided);
+}
+
+TEST(Mix, ProgramsThatAreDrawnTowardTheNewMeetMoreSituations) {
+  const auto situations_met = [](bool is_guided) {
+    Reached reached;
+    Mix::Guide guide;
+    if (is_guided) guide.rarity = rarity_in(reached);
+    Mix mix({.families = {{&family_named("tensor"), 1}}}, guide);
+    Rng rng(1);
+    std::map<std::string, double> met;
+    for (int i = 0; i < 50; ++i) {
+      const SubjectPtr program = mix.generate(rng);
+      reached.add(hashed_features(*program, Depth::Cheap));
+      mix.learn(fruitful(), Origin::Generated);
+      met.merge(program->situations());
+    }
+    return static_cast<double>(std::ranges::count(std::views::values(met), 1.0));
+  };
+  EXPECT_GT(situations_met(true), 1.5 * situations_met(false));
 }
 
 TEST(Mix, PythonProgramsThatAreDrawnTowardTheNewReachMoreRules) {

@@ -56,14 +56,26 @@ TEST(Reached, AnOperandBelowZeroIsAPathOfItsOwn) {
   EXPECT_NE(paths("normal(1)"), paths("arange()"));
 }
 
-TEST(Reached, TwinsThatDifferInAnotherWayAreAnotherManner) {
-  const auto manners = [](const std::string& change) {
+TEST(Reached, TwinsThatDifferInAnotherWayAreAnotherSituation) {
+  const auto situations = [](const std::string& change) {
     return subject_of(valid("v0: float32[2, 2] = arange()", "v1: bool = sin(v0) return(v1)",
                             "call() restart() " + change + " call()"))
-        ->manners();
+        ->situations();
   };
-  EXPECT_EQ(manners("resize(2, 3)"), manners("resize(2, 4)"));
-  EXPECT_NE(manners("resize(2, 3)"), manners("refill()"));
+  EXPECT_EQ(situations("resize(2, 3)"), situations("resize(2, 4)"));
+  EXPECT_NE(situations("resize(2, 3)"), situations("refill()"));
+}
+
+TEST(Reached, ANumberThatIsReadCountsByItsSignAndOnlyWhenCaptured) {
+  const auto situations = [](const std::string& value, bool is_captured) {
+    Program program = valid("v0: int64[] = values(" + value + ")",
+                            "v1: int64 = item(v0) v2: bool = add(v0, v1) return(v2)");
+    if (is_captured) program.options.emplace("capture_data");
+    return subject_of(program)->situations();
+  };
+  EXPECT_EQ(situations("2", true), situations("5", true));
+  EXPECT_NE(situations("2", true), situations("-2", true));
+  EXPECT_EQ(situations("2", false), situations("-2", false));
 }
 
 }  // namespace
