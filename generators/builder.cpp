@@ -6,7 +6,7 @@
 #include "executors/builtin/fatal.h"
 #include "generators/drafting.h"
 #include "generators/schemas/calls.h"
-#include "program/flex_attention.h"
+#include "program/special_operators.h"
 #include "program/weights.h"
 
 namespace torchrift::generators {

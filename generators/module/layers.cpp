@@ -1,6 +1,7 @@
 #include "generators/module/layers.h"
 
 #include "generators/dressing.h"
+#include "program/special_operators.h"
 #include "program/weights.h"
 
 namespace torchrift::generators {
@@ -19,7 +20,8 @@ void add_layer(Builder& builder, ValueId subject) {
   const Operator* op = draw_operator(builder.rng(), Form::Plain, [&](const Operator& other) {
     const bool is_layer = other.category == Category::Layer ||
                           (!other.layer.type.empty() && other.category != Category::Pointwise);
-    return is_layer && other.accepts(type);
+    // An optimizer is no layer, and takes as long as ten.
+    return is_layer && !is_optimizer(other) && other.accepts(type);
   });
   if (op == nullptr) return;
   // An embedding's subject is its weight.

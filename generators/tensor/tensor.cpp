@@ -8,7 +8,7 @@
 #include "generators/numbers.h"
 #include "generators/patterns.h"
 #include "generators/schemas/calls.h"
-#include "program/flex_attention.h"
+#include "program/special_operators.h"
 #include "program/weights.h"
 
 namespace torchrift::generators {
@@ -16,7 +16,9 @@ namespace {
 
 constexpr int kFanWidth = 16;
 constexpr int kRivals = 9;
-constexpr double kCommonBlade = 0.25;
+constexpr double kCommonBlade = 0.3;
+constexpr int kDrawsOfACommonBlade = 6;
+constexpr double kOwnDType = 0.4;
 constexpr int kOperatorsForABlade = 4;
 constexpr int kDrawsOfAnOperator = 4;
 constexpr size_t kInPatterns = 9;
@@ -66,23 +68,32 @@ void add_rare(Builder& builder, const std::vector<ValueId>& arguments) {
 }
 
 /// What models use most stops being new first, though its faults need the right data and matter
-/// most. The last argument is the long one.
-void add_common(Builder& builder, const std::vector<ValueId>& arguments) {
-  const Category category = builder.policy().category(builder.rng());
-  const Operator* op = draw_operator(builder.rng(), Form::Plain, [&](const Operator& other) {
-    return other.category == category && other.weight >= 1 && !costs_a_whole_fan(other);
+/// most. So it gets a long argument, and the dtype and keywords that are newest to it.
+void add_common(Builder& builder, ValueId long_one) {
+  Rng& rng = builder.rng();
+  builder.add_best_of(kDrawsOfACommonBlade, [&] {
+    const Category category = builder.policy().category(rng);
+    const Operator* op = draw_operator(rng, Form::Plain, [&](const Operator& other) {
+      return other.category == category && other.weight >= 1 && !costs_a_whole_fan(other);
+    });
+    if (op == nullptr) return;
+    const Type other{builder.policy().dtype(rng, op->domain),
+                     builder.machine().type_of(long_one).shape};
+    builder.add_drawn(*op, Form::Plain,
+                      rng.chance(kOwnDType) ? builder.new_argument(other) : long_one);
   });
-  if (op != nullptr) builder.add_drawn(*op, Form::Plain, arguments.back());
 }
 
 void add_blade(Builder& builder, const std::vector<ValueId>& arguments) {
-  if (builder.interest) {
-    (builder.rng().chance(kCommonBlade) ? add_common : add_rare)(builder, arguments);
-    return;
+  if (!builder.interest) {
+    const Operator* op = draw_by_policy(builder, Form::Plain);
+    if (op != nullptr && !costs_a_whole_fan(*op))
+      builder.add_drawn(*op, Form::Plain, builder.rng().pick(arguments));
+  } else if (builder.is_defined(arguments.back()) && builder.rng().chance(kCommonBlade)) {
+    add_common(builder, arguments.back());
+  } else {
+    add_rare(builder, arguments);
   }
-  const Operator* op = draw_by_policy(builder, Form::Plain);
-  if (op != nullptr && !costs_a_whole_fan(*op))
-    builder.add_drawn(*op, Form::Plain, builder.rng().pick(arguments));
 }
 
 /// Many operators side by side on the same arguments. They share the fixed cost of a compile, and

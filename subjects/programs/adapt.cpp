@@ -5,9 +5,9 @@
 #include "executors/builtin/run.h"
 #include "program/edit.h"
 #include "program/fitting.h"
-#include "program/flex_attention.h"
 #include "program/layout.h"
 #include "program/operator.h"
+#include "program/special_operators.h"
 
 namespace torchrift {
 namespace {

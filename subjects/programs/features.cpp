@@ -122,7 +122,8 @@ std::set<std::string> paths_of(const Program& program, const Statement& statemen
   }
   for (size_t i = 0; i < std::min<size_t>(operands.size(), 2); ++i) {
     const Input* input = program.find_input(operands[i]);
-    if (input != nullptr && has_negative_elements(*input)) add(fmt::format("{} below zero", i));
+    if (input != nullptr && has_negative_elements(*input))
+      add(fmt::format("{} below zero {}", i, class_of(input->type.dtype)));
   }
   return features;
 }

@@ -7,9 +7,9 @@
 
 #include "generators/habits.h"
 #include "program/edit.h"
-#include "program/flex_attention.h"
 #include "program/layout.h"
 #include "program/operator.h"
+#include "program/special_operators.h"
 #include "program/switches.h"
 #include "subjects/programs/features.h"
 
@@ -89,9 +89,9 @@ void add_of_a_pattern(const Program& program, const Statement& statement, Situat
 
 void add_of_a_layer(const Program& program, const Statement& statement, Situations& all) {
   const Operator& op = *statement.op;
-  if (op.is_for_target && op.runs_as == "detach") {
-    for (const char* keyword : kOfTraining)
-      all[fmt::format("training {} {}", keyword, statement.keyword(keyword) != nullptr)] = 1;
+  for (const char* keyword : kOfTraining) {
+    if (is_optimizer(op) && statement.keyword(keyword) != nullptr)
+      all[fmt::format("training with {}", keyword)] = 1;
   }
   if (op.has(Hazard::Recurrence)) all["a recurrent network"] = 1;
   if (is_flex_attention(op)) all["flex attention"] = 1;
@@ -116,6 +116,21 @@ void add_of_twins(const Program& program, Situations& all) {
   }
 }
 
+/// What a guard must notice before the next call.
+void add_of_changes(const Program& program, Situations& all) {
+  if (program.has_step(Change::What::Restart)) return;
+  for (const Step& step : program.scenario) {
+    if (const auto* change = std::get_if<Change>(&step))
+      all[fmt::format("a call after change {}", static_cast<int>(change->what))] = kMinor;
+    const ValueId* assigned = assigned_input(step);
+    if (assigned == nullptr) continue;
+    const Input& input = *program.find_input(*assigned);
+    const char kind = input.type.is_number ? class_of(input.type.dtype) : 't';
+    all[fmt::format("another {} {} {}", kind, input.is_state(), input.access == "training")] = 1;
+    all[fmt::format("another {} as {}", kind, input.access)] = kMinor;
+  }
+}
+
 }  // namespace
 
 std::map<std::string, double> situations_of(const Program& program) {
@@ -129,6 +144,7 @@ std::map<std::string, double> situations_of(const Program& program) {
     add_of_a_layer(program, statement, all);
   }
   add_of_twins(program, all);
+  add_of_changes(program, all);
   for (const std::string& option : program.options) {
     if (!switch_in(option)) all["with " + option] = kMinor;
   }

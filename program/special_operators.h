@@ -4,10 +4,12 @@
 
 #include "program/operator.h"
 
-/// The one operator that takes Python functions, and that Inductor makes from a template.
+/// Entries that stand for far more than a call of ATen.
 namespace torchrift {
 
-/// The module without which Inductor has none for the CPU.
+inline bool is_optimizer(const Operator& op) { return op.is_for_target && op.runs_as == "detach"; }
+
+/// The module without which Inductor has no flex attention for the CPU.
 inline constexpr const char* kFlexTemplate = "torch._inductor.codegen.cpp_flex_attention_template";
 
 inline bool is_flex_attention(const Operator& op) { return op.name == "flex_attention"; }
