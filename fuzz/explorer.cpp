@@ -261,7 +261,8 @@ Examined Explorer::examine(const Subject& program) {
   collect_new_features(*judged, Depth::Cheap, 1, report.entry.features);
   report.costs.cheap = clock() - started - report.costs.codegen;
   credits_[program.family()] +=
-      family_named(program.family()).codegen_appetite * report.costs.cheap - report.costs.codegen;
+      family_named(program.family()).codegen_appetite * report.costs.cheap -
+      std::min(report.costs.codegen, kMostSecondsCharged);
 
   report.results = forms.results();
   report.tracing = forms.tracing();

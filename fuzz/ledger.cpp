@@ -30,14 +30,10 @@ auto key_of(const Symptom& symptom) {
 }
 using SymptomKey = decltype(key_of({}));
 
-/// Lower is sooner. Where each query takes a C++ compiler, a wrong result is worth more than an
-/// error, and a route that builds whole packages would keep all others waiting.
-int cost_class_of(const Symptom& symptom) {
+/// Each query builds a whole package, so the case would keep all others waiting.
+bool is_dear(const Symptom& symptom) {
   constexpr double kDearSeconds = 10;
-  const Route& route = route_named(symptom.stage);
-  if (!route.generates_code) return 0;
-  if (route.nominal_seconds >= kDearSeconds) return 3;
-  return is_silent(symptom.kind) ? 1 : 2;
+  return route_named(symptom.stage).nominal_seconds >= kDearSeconds;
 }
 
 }  // namespace
@@ -153,9 +149,9 @@ std::optional<Case> Ledger::take() {
   std::map<SymptomKey, int64_t> cases;
   for (const Pending& entry : std::views::values(pending_)) ++cases[key_of(entry.item.symptom)];
   const std::map<std::string, double> suspicion = suspicion_by_operator();
-  // Lower is sooner: the queue that is furthest behind its share, cheap stages, what no recurring
-  // cause explains, a symptom with few findings yet, the symptom with most cases, and then the case
-  // with the most suspect operator, since its finding may settle them all.
+  // Lower is sooner: what is not dear, the queue that is furthest behind its share, cheap stages,
+  // what no recurring cause explains, a symptom with few findings yet, the symptom with most cases,
+  // and then the case with the most suspect operator, since its finding may settle them all.
   const auto rank = [&](const Pending& entry) {
     const Symptom& symptom = entry.item.symptom;
     const bool looks_known = std::ranges::any_of(findings_, [&](const Finding& finding) {
@@ -166,9 +162,9 @@ std::optional<Case> Ledger::take() {
     double suspect = 0;
     for (const std::string& name : entry.parts.operators)
       suspect = std::max(suspect, suspicion.at(name));
-    return std::tuple(clocks_[queue_of(entry.item)], cost_class_of(symptom),
-                      entry.item.attempts / 2, looks_known,
-                      std::ranges::count(findings_, symptom, &Finding::symptom),
+    return std::tuple(is_dear(symptom), clocks_[queue_of(entry.item)],
+                      route_named(symptom.stage).generates_code, entry.item.attempts / 2,
+                      looks_known, std::ranges::count(findings_, symptom, &Finding::symptom),
                       -cases[key_of(symptom)], -suspect, entry.item.reduced.size());
   };
   std::optional<std::invoke_result_t<decltype(rank), const Pending&>> best_rank;

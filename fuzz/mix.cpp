@@ -17,8 +17,6 @@ constexpr double kWidestSwing = 1.25;
 /// In features.
 constexpr double kGainOfANewSymptom = 100;
 constexpr double kLeastSeconds = 0.01;
-/// That a family is charged for one program, or else a hang would shut it out for minutes.
-constexpr double kMostSeconds = 5;
 /// Of kinds: how far one may lie from its turn, so that jobs differ.
 constexpr double kJitter = 0.02;
 constexpr double kWantedShare = 0.9;
@@ -90,7 +88,7 @@ void Mix::learn(const Examined& examined, Origin origin) {
   obstacles_.learn(examined.tracing);
   const std::string& family = examined.entry.family;
   const double seconds = examined.costs.cheap + examined.costs.codegen;
-  clocks_[family] += (std::min(seconds, kMostSeconds) + kLeastSeconds) / share_of(family);
+  clocks_[family] += (std::min(seconds, kMostSecondsCharged) + kLeastSeconds) / share_of(family);
   if (origin == Origin::Generated) ++turns_[family];
   auto gain = static_cast<double>(examined.entry.features.size());
   if (examined.discrepancy) {

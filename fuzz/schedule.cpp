@@ -16,7 +16,7 @@ bool may_triage(const Costs& spent, double share) {
 }
 
 double seconds_for_attempt(int64_t attempt) {
-  constexpr double kFirstSeconds = 60;
+  constexpr double kFirstSeconds = 30;
   return kFirstSeconds * std::exp2(static_cast<double>(attempt - 1));
 }
 

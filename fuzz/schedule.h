@@ -13,6 +13,9 @@ struct Costs {
   Costs& operator+=(const Costs& other);
 };
 
+/// To a family for one program, or else a hang would shut it out for minutes.
+inline constexpr double kMostSecondsCharged = 5;
+
 /// Whether triage is within its share of all work so far.
 bool may_triage(const Costs& spent, double share);
 

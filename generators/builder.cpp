@@ -109,6 +109,14 @@ ValueId Builder::new_argument(const Type& type) {
   return view.result;
 }
 
+ValueId Builder::any_argument() {
+  return new_argument({policy_.dtype(rng_), policy_.shape(rng_, 0, kHighestRank)});
+}
+
+const Operator* Builder::draw_by_policy(Form form) const {
+  return draw_operator(rng_, form, policy_.category(rng_));
+}
+
 bool Builder::suits_its_operands(const Statement& statement) const {
   const Operator& op = *statement.op;
   const std::vector<ValueId> operands = operands_of(statement);

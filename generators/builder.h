@@ -29,6 +29,10 @@ class Builder {
   ValueId training_flag();
   /// A new tensor of this type for the function to take; now and then a strided view.
   ValueId new_argument(const Type& type);
+  /// The same, of a type that the policy draws.
+  ValueId any_argument();
+  /// Of a category that the policy draws. May be null.
+  [[nodiscard]] const Operator* draw_by_policy(Form form) const;
 
   /// False, and nothing is added, when it is refused or its result is unwanted. Unless it keeps
   /// its region, it joins that of the statement before.
@@ -53,6 +57,12 @@ class Builder {
 
   [[nodiscard]] Rng& rng() const { return rng_; }
   void compute_numbers() { policy_.computes_numbers = true; }
+  /// It is there for its operators, so it gets nothing that makes a compile dearer or may stop one.
+  void keep_plain() {
+    policy_.keep_plain();
+    is_plain_ = true;
+  }
+  [[nodiscard]] bool is_plain() const { return is_plain_; }
   [[nodiscard]] const Policy& policy() const { return policy_; }
   [[nodiscard]] const builtin::Machine& machine() const { return machine_; }
   [[nodiscard]] const Program& program() const { return program_; }
@@ -90,6 +100,7 @@ class Builder {
   std::vector<ValueId> pool_;
   int next_id_;
   bool holds_extremes_ = false;
+  bool is_plain_ = false;
 };
 
 }  // namespace torchrift::generators

@@ -6,6 +6,7 @@
 #include "executors/builtin/run.h"
 #include "generators/dressing.h"
 #include "generators/family.h"
+#include "generators/habits.h"
 #include "generators/options.h"
 #include "generators/scenario.h"
 #include "program/edit.h"
@@ -83,6 +84,11 @@ std::optional<Program> finish(const Builder& builder) {
   remove_dead_code(draft);
   if (draft.body.empty()) return std::nullopt;
   fit_dresses(draft);
+  if (builder.is_plain()) {
+    if (habits().checks_kernels) draft.options.emplace("checked_kernels");
+    draft.scenario = {Call{}, Change{Change::What::Data}, Call{}};
+    return builtin::validated(std::move(draft), builtin::RefusedStep::Cut);
+  }
   if (std::ranges::any_of(draft.inputs, &Input::requires_grad)) {
     const bool has_gradients = std::ranges::any_of(
         draft.results, [&](ValueId id) { return builder.machine().requires_grad(id); });

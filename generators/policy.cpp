@@ -77,6 +77,12 @@ Policy::Policy(Rng& rng)
   for (auto& [category, weight] : categories_) weight *= rng.pick({0.1, 1.0, 1.0, 3.0});
 }
 
+void Policy::keep_plain() {
+  wants_gradients = allows_non_finite = computes_numbers = has_extremes = false;
+  dtypes_ = {DType::Float32, DType::Float32, DType::Float32, DType::Int64};
+  for (int64_t& size : sizes_) size = std::clamp<int64_t>(size, 2, 7);
+}
+
 DType Policy::dtype(Rng& rng, Domain domain) const {
   DType dtype = rng.pick(dtypes_);
   while (!contains(domain, dtype)) dtype = draw_dtype(rng);

@@ -18,6 +18,9 @@ class Policy {
  public:
   explicit Policy(Rng& rng);
 
+  /// Small tensors of the most usual dtypes, and nothing else that is drawn for a whole program.
+  void keep_plain();
+
   [[nodiscard]] DType dtype(Rng& rng, Domain domain = Domain::Any) const;
   [[nodiscard]] Shape shape(Rng& rng, int64_t least_rank, int64_t greatest_rank) const;
   /// With a dimension that fills some vectors and leaves a tail.

@@ -154,6 +154,10 @@ inline constexpr double kUpToPatterns = 0.47;
 inline constexpr double kUpToLarge = 0.55;
 inline constexpr double kUpToTwins = 0.63;
 inline constexpr double kUpToNumbers = 0.75;  ///< the rest is a graph of any operators
+/// Kinds outside these bounds give way to sweeps, while many operators are untried.
+inline constexpr double kSweepsUpTo = 0.17;
+inline constexpr double kSweepsFrom = 0.87;
+inline constexpr double kOnlyReductionsIfLarge = 0.5;
 inline constexpr double kTwinsHoldAConstant = 0.4;
 inline constexpr double kPattern = 0.12;  ///< of the steps of any of them
 }  // namespace tensors

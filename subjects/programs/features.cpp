@@ -115,7 +115,9 @@ std::set<std::string> paths_of(const Program& program, const Statement& statemen
   }
   if (program.has_step<Backward>() && is_float(subject.dtype)) add("backward");
   for (const Keyword& keyword : statement.keywords) {
-    add(fmt::format("{}={} {}", keyword.name, choice_of(keyword.value), is_float(subject.dtype)));
+    add(keyword.name);
+    if (const std::string choice = choice_of(keyword.value); !choice.empty())
+      add(fmt::format("{}={} {}", keyword.name, choice, is_float(subject.dtype)));
     // Relatives share the code that reads a word.
     if (const auto* word = keyword.value.as<std::string>())
       features.insert(fmt::format("{}={}", keyword.name, *word));

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "generators/habits.h"
+#include "generators/policy.h"
 #include "program/edit.h"
 #include "program/layout.h"
 #include "program/operator.h"
@@ -106,12 +108,14 @@ void add_of_twins(const Program& program, Situations& all) {
     if (program.scenario[i - 1] != Step(Change{Change::What::Restart})) continue;
     const Step& step = program.scenario[i];
     if (const auto* change = std::get_if<Change>(&step))
-      all[fmt::format("twins by change {}", static_cast<int>(change->what))] = 1;
-    if (std::holds_alternative<Resize>(step)) all["twins by size"] = 1;
+      all[fmt::format("twins by change {}", static_cast<int>(change->what))] = kMinor;
+    if (std::holds_alternative<Resize>(step)) all["twins by size"] = kMinor;
     if (!std::holds_alternative<SetNumber>(step)) continue;
     for (const Statement& statement : program.body) {
-      if (std::ranges::count(operands_of(statement), *assigned_input(step)) > 0)
-        all[fmt::format("twins by a number of {}", category_of(statement))] = 1;
+      if (std::ranges::count(operands_of(statement), *assigned_input(step)) == 0) continue;
+      // A graph holds a constant tensor apart from its code.
+      all[statement.op->name == "tensor" ? "twins by a constant" : "twins by an argument"] = 1;
+      all[fmt::format("twins by a number of {}", category_of(statement))] = kMinor;
     }
   }
 }
@@ -142,6 +146,11 @@ std::map<std::string, double> situations_of(const Program& program) {
       add_of_a_custom_write(program, statement, all);
     add_of_a_pattern(program, statement, all);
     add_of_a_layer(program, statement, all);
+  }
+  for (const Input& input : program.inputs) {
+    const auto count = static_cast<uint64_t>(element_count(input.type.shape));
+    if (count > generators::kMostElements)
+      all[fmt::format("a size near 4^{}", std::bit_width(count) / 2)] = 1;
   }
   add_of_twins(program, all);
   add_of_changes(program, all);

@@ -148,8 +148,8 @@ TEST(Schedule, TriageStaysWithinItsShare) {
 }
 
 TEST(Schedule, ASlowCaseGetsEverMoreTime) {
-  EXPECT_EQ(seconds_for_attempt(1), 60);
-  EXPECT_EQ(seconds_for_attempt(5), 960);
+  EXPECT_EQ(seconds_for_attempt(1), 30);
+  EXPECT_EQ(seconds_for_attempt(5), 480);
 }
 
 }  // namespace
