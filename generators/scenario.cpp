@@ -13,6 +13,8 @@ namespace {
 
 using What = Change::What;
 
+constexpr int64_t kMostInManyCalls = 1 << 16;
+
 /// Adds the steps if the program keeps its dresses with them.
 void try_steps(Program& program, const std::vector<Step>& steps) {
   Program longer = program;
@@ -109,13 +111,17 @@ void draw_scenario(Program& program, bool has_gradients, bool has_twins, Rng& rn
                               program.options.contains("dynamic");
   double chance =
       invites_change ? weights::scenarios::kChangeIfInvited : weights::scenarios::kChange;
+  // Each call sends all of its results, on each route.
+  const bool is_large = std::ranges::any_of(program.inputs, [](const Input& input) {
+    return element_count(input.type.shape) > kMostInManyCalls;
+  });
   while (rng.chance(chance)) {
-    chance /= weights::scenarios::kChangeDecay;
+    chance = is_large ? 0 : chance / weights::scenarios::kChangeDecay;
     const Step change = rng.weighted(possible_changes(program, rng));
     try_steps(program, std::holds_alternative<Call>(change) ? std::vector{change}
                                                             : std::vector<Step>{change, Call{}});
   }
-  if (!program.has_step(What::Data) && !is_module(program) &&
+  if (!program.has_step(What::Data) && !is_module(program) && !is_large &&
       rng.chance(weights::scenarios::kOtherDataAtLast))
     try_steps(program, {Change{What::Data}, Call{}});
 }

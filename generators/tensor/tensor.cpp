@@ -49,7 +49,7 @@ void add_twins(Builder& builder) {
   const ValueId argument = builder.any_argument();
   if (!rng.chance(weights::tensors::kTwinsHoldAConstant)) return;
   if (const auto constant = builder.add_drawn(*find_operator("tensor"), Form::Plain, argument)) {
-    builder.add({.op = find_operator(rng.pick({"add", "mul", "maximum"})),
+    builder.add({.op = find_operator(rng.pick({"add", "mul", "sub"})),
                  .arguments = {argument, *constant},
                  .result = builder.new_id()});
   }

@@ -102,6 +102,17 @@ void add_of_a_layer(const Program& program, const Statement& statement, Situatio
     all["frozen " + op.name] = 1;
 }
 
+/// A kernel is split by the sizes that it knows.
+void add_of_sizes(const Program& program, Situations& all) {
+  for (const Input& input : program.inputs) {
+    const auto count = static_cast<uint64_t>(element_count(input.type.shape));
+    if (count <= generators::kMostElements) continue;
+    all[program.options.contains("dynamic")
+            ? "a large symbolic size"
+            : fmt::format("a size near 4^{}", std::bit_width(count) / 2)] = 1;
+  }
+}
+
 /// What tells each twin from the one before it, which a cache's key may overlook.
 void add_of_twins(const Program& program, Situations& all) {
   for (size_t i = 1; i < program.scenario.size(); ++i) {
@@ -110,7 +121,8 @@ void add_of_twins(const Program& program, Situations& all) {
     if (const auto* change = std::get_if<Change>(&step))
       all[fmt::format("twins by change {}", static_cast<int>(change->what))] = kMinor;
     if (std::holds_alternative<Resize>(step)) all["twins by size"] = kMinor;
-    if (!std::holds_alternative<SetNumber>(step)) continue;
+    // A symbolic number is an input, so the two would be one graph.
+    if (!std::holds_alternative<SetNumber>(step) || program.options.contains("dynamic")) continue;
     for (const Statement& statement : program.body) {
       if (std::ranges::count(operands_of(statement), *assigned_input(step)) == 0) continue;
       // A graph holds a constant tensor apart from its code.
@@ -140,6 +152,7 @@ void add_of_changes(const Program& program, Situations& all) {
 std::map<std::string, double> situations_of(const Program& program) {
   Situations all;
   for (const Statement& statement : program.body) {
+    if (!statement.writes() && element_count(statement.type.shape) == 0) continue;
     // Otherwise the graph ends where data is read.
     if (program.options.contains("capture_data")) add_of_data(program, statement, all);
     if (dress_of(program, statement.region).writes_arguments)
@@ -147,11 +160,7 @@ std::map<std::string, double> situations_of(const Program& program) {
     add_of_a_pattern(program, statement, all);
     add_of_a_layer(program, statement, all);
   }
-  for (const Input& input : program.inputs) {
-    const auto count = static_cast<uint64_t>(element_count(input.type.shape));
-    if (count > generators::kMostElements)
-      all[fmt::format("a size near 4^{}", std::bit_width(count) / 2)] = 1;
-  }
+  add_of_sizes(program, all);
   add_of_twins(program, all);
   add_of_changes(program, all);
   for (const std::string& option : program.options) {

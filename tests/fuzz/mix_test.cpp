@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "fuzz/reached.h"
+#include "program/text.h"
 #include "subjects/programs/subject.h"
 #include "tests/helpers/programs.h"
 
@@ -120,6 +121,17 @@ TEST(Mix, FansThatAreDrawnTowardTheNewReachMoreOperators) {
     unguided += operators_reached(false, seed);
   }
   EXPECT_GT(guided, 1.3 * unguided);
+}
+
+TEST(Mix, SweepsArePlainAndEndWhenTheOperatorsAreTried) {
+  const auto sweep_with = [](double rarity) {
+    Rng rng(1);
+    return family_named("tensor").generate_toward(rng, [=](const auto&) { return rarity; }, 0);
+  };
+  const Program sweep = parse_program(sweep_with(1)->text());
+  EXPECT_GT(sweep.body.size(), 20);
+  EXPECT_FALSE(sweep.has_step<Backward>() || sweep.options.contains("dynamic"));
+  EXPECT_LE(parse_program(sweep_with(0.3)->text()).body.size(), 20);
 }
 
 TEST(Mix, ProgramsThatAreDrawnTowardTheNewMeetMoreSituations) {

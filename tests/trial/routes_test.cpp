@@ -94,6 +94,23 @@ TEST(Routes, FreezingMakesConstantsOfTheWeightsAndATemplateTakesTheirProduct) {
   EXPECT_THAT(outcome(route_named("inductor"), thawed), HasSubstr("no C++ template fits"));
 }
 
+TEST(Routes, FlexAttentionMeansWhatPlainAttentionDoesAndOnlyDynamoFollowsIt) {
+  const Program program = dressed(R"(
+    inputs {
+      v0: float32[1, 2, 3, 4] = normal(1)  v1: float32[1, 2, 5, 4] = normal(2)
+      v2: float32[1, 2, 5, 4] = normal(3)  v3: float32[3, 5] = normal(4)
+    }
+    function {
+      v4: bool = flex_attention(v0, v1, v2, attn_mask=v3, scale=2.0)
+      v5: bool = flex_attention(v0, v1, v2, is_causal=true)
+      return(v4, v5)
+    } scenario { call() })");
+  EXPECT_TRUE(ProgramExamination(shared_worker(), program).second_opinion().passed());
+  EXPECT_EQ(outcome(route_named("aot"), program), "pass");
+  for (const char* route : {"fx", "jit", "triton"})
+    EXPECT_THAT(outcome(route_named(route), program), HasSubstr("flex attention needs Dynamo"));
+}
+
 TEST(Routes, AFaultAfterCaptureOrInACopyShows) {
   EXPECT_THAT(outcome(followed_by("copy", "model.w.zero_()"), network()), HasSubstr("mutation"));
   EXPECT_THAT(outcome(followed_by("export", "exported.state_dict['w'].zero_()"), network()),
