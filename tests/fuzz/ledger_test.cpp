@@ -103,6 +103,18 @@ TEST_F(LedgerTest, AFloodOfCheapCasesLeavesOtherFamiliesTheirTurn) {
   EXPECT_EQ(ledger.take().value().family, "tensor");
 }
 
+TEST_F(LedgerTest, ACaseThatBuildsPackagesWaitsForAllOthers) {
+  Ledger ledger = open_ledger();
+  for (const auto& [family, stage] :
+       {std::pair{"flow", "aoti"}, {"tensor", "aot"}, {"tensor", "aot"}}) {
+    Case item = case_with({.stage = stage});
+    item.family = family;
+    ledger.add(item, std::nullopt);
+  }
+  ledger.settle(ledger.take().value().id, {.outcome = TriageResult::Outcome::Unconfirmed}, 100);
+  EXPECT_EQ(ledger.take().value().family, "tensor");
+}
+
 TEST_F(LedgerTest, WrongResultsGetMoreTimeThanErrorsAndStarveNone) {
   Ledger ledger = open_ledger();
   for (int i = 0; i < 14; ++i) {
