@@ -60,8 +60,15 @@ Maybe read_from_a_tensor(Builder& builder, bool may_be_real) {
   }
 }
 
+/// What is computed from a number may hide that it is wrong, as a remainder or a bound does.
+void show(Builder& builder, ValueId number) {
+  add(builder, "add", builder.add_private({.type = {DType::Float32, {2}}, .fill = Fill::Arange}),
+      {number});
+}
+
 Maybe with_arithmetic(Builder& builder, Maybe number, bool may_be_real) {
   Rng& rng = builder.rng();
+  if (number && rng.chance(odds::kShownAsRead)) show(builder, *number);
   const auto is_real = [&] { return builder.machine().type_of(*number).dtype == DType::Float64; };
   while (number && rng.chance(odds::kAnotherStep)) {
     const Maybe next =

@@ -99,6 +99,7 @@ inline constexpr double kOpenSize = 0.3;
 inline constexpr double kListOverTensor = 0.5;
 inline constexpr double kListOfReals = 0.3;
 inline constexpr double kToListOverItem = 0.5;
+inline constexpr double kShownAsRead = 0.6;
 inline constexpr double kAnotherStep = 0.5;
 inline constexpr double kUnaryOverBinary = 0.2;
 inline constexpr double kReadAsItIs = 0.5;

@@ -21,7 +21,9 @@ namespace {
 using Situations = std::map<std::string, double>;
 
 /// Of those that come by the dozen, and would otherwise decide every draw.
-constexpr double kMinor = 0.25;
+constexpr double kMinor = 0.2;
+/// Of a dress that compiles its region more than once.
+constexpr double kDear = 0.7;
 
 /// What every optimizer has: a second group with its own rate, a scheduler, and one step for all.
 constexpr std::array kOfTraining{"second.lr", "decay", "foreach"};
@@ -47,10 +49,10 @@ std::string_view sign_of_what_is_read(const Program& program, const Statement& s
 void add_of_data(const Program& program, const Statement& statement, Situations& all) {
   const std::string& name = statement.op->name;
   if (name == "item" || name == "tolist") {
-    all[fmt::format("{} reads {} {}", name, sign_of_what_is_read(program, statement),
+    all[fmt::format("a read of {} {}", sign_of_what_is_read(program, statement),
                     class_of(statement.type.dtype))] = 1;
   }
-  if (name.starts_with("check_")) all["an assumption by " + name] = 1;
+  if (name.starts_with("check_")) all["an assumption by " + name] = kMinor;
   for (const ValueId id : operands_of(statement)) {
     const Statement* source = program.find_definition(id);
     if (source == nullptr) continue;
@@ -75,7 +77,7 @@ void add_of_a_custom_write(const Program& program, const Statement& statement, S
   all[fmt::format("a custom write to a view {} {} {}", is_a_part,
                   program.find_input(base) != nullptr, std::ranges::count(program.setup, *view))] =
       1;
-  if (is_a_part) all["a custom write to a part by " + view->op->name] = 1;
+  if (is_a_part) all["a custom write to a part by " + view->op->name] = kMinor;
 }
 
 void add_of_a_pattern(const Program& program, const Statement& statement, Situations& all) {
@@ -86,7 +88,8 @@ void add_of_a_pattern(const Program& program, const Statement& statement, Situat
   if (source->op != statement.op || statement.op->category != Category::Cast) return;
   const char first = class_of(program.type_of(operands_of(*source).at(0)).dtype);
   if (first == class_of(statement.type.dtype))
-    all[fmt::format("{} from {} through {}", pair, first, class_of(source->type.dtype))] = 1;
+    all[fmt::format("{} from {} through {}", pair, first, class_of(source->type.dtype))] =
+        first == 'f' ? 1 : kMinor;
 }
 
 void add_of_a_layer(const Program& program, const Statement& statement, Situations& all) {
@@ -169,7 +172,7 @@ std::map<std::string, double> situations_of(const Program& program) {
   if (program.options.contains("product_templates")) all["with product_templates"] = 1;
   for (const Dress* dress : dresses_of(program)) {
     const bool is_an_extension = dress->is_transform || dress->slot == Slot::Statement;
-    all[fmt::format("as {}", dress->name)] = is_an_extension ? 1 : kMinor;
+    all[fmt::format("as {}", dress->name)] = is_an_extension ? kDear : kMinor;
     if (is_an_extension && program.has_step<Backward>())
       all[fmt::format("as {} backward", dress->name)] = kMinor;
   }
