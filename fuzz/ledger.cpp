@@ -150,8 +150,9 @@ std::optional<Case> Ledger::take() {
   for (const Pending& entry : std::views::values(pending_)) ++cases[key_of(entry.item.symptom)];
   const std::map<std::string, double> suspicion = suspicion_by_operator();
   // Lower is sooner: what is not dear, the queue that is furthest behind its share, cheap stages,
-  // what no recurring cause explains, a symptom with few findings yet, the symptom with most cases,
-  // and then the case with the most suspect operator, since its finding may settle them all.
+  // wrong results, what no recurring cause explains, a symptom with few findings yet, the symptom
+  // with most cases, and then the case with the most suspect operator, since its finding may settle
+  // them all.
   const auto rank = [&](const Pending& entry) {
     const Symptom& symptom = entry.item.symptom;
     const bool looks_known = std::ranges::any_of(findings_, [&](const Finding& finding) {
@@ -163,8 +164,9 @@ std::optional<Case> Ledger::take() {
     for (const std::string& name : entry.parts.operators)
       suspect = std::max(suspect, suspicion.at(name));
     return std::tuple(is_dear(symptom), clocks_[queue_of(entry.item)],
-                      route_named(symptom.stage).generates_code, entry.item.attempts / 2,
-                      looks_known, std::ranges::count(findings_, symptom, &Finding::symptom),
+                      route_named(symptom.stage).generates_code, !is_silent(symptom.kind),
+                      entry.item.attempts / 2, looks_known,
+                      std::ranges::count(findings_, symptom, &Finding::symptom),
                       -cases[key_of(symptom)], -suspect, entry.item.reduced.size());
   };
   std::optional<std::invoke_result_t<decltype(rank), const Pending&>> best_rank;

@@ -5,6 +5,7 @@
 #include "executors/builtin/run.h"
 #include "program/fitting.h"
 #include "program/layout.h"
+#include "program/operator.h"
 
 namespace torchrift::generators {
 namespace {
@@ -42,8 +43,13 @@ void add_region(Program& program, Rng& rng, const DressFilter& filter) {
   const size_t parent = rng.pick(regions_where(program, [](const Dress& outer) {
     return outer.slot == Slot::Block || outer.is_callable();
   }));
-  const size_t pieces = pieces_of(program, parent).size();
-  const size_t first = rng.below(pieces);
+  const std::vector<Piece> all = pieces_of(program, parent);
+  const size_t pieces = all.size();
+  size_t first = rng.below(pieces);
+  // Few statements fit every dress of their slot, so one that does is not left to chance.
+  for (size_t i = 0; i < pieces && dress->slot == Slot::Statement; ++i) {
+    if (all[i].statement != nullptr && !all[i].statement->op->derivative.empty()) first = i;
+  }
   Program edited = program;
   wrap(edited, parent, first,
        dress->slot == Slot::Statement ? 1

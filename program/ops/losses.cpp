@@ -26,7 +26,10 @@ void add_losses(Table& op) {
   loss("hinge_embedding_loss").args(alike(), margin, reduction);
   loss("margin_ranking_loss").args(alike(), alike(), margin, reduction);
   loss("triplet_margin_loss").rank(2, 2).args(alike(), alike(), margin, flag("swap"), reduction);
-  loss("multi_margin_loss").rank(2, 2).args(classes, maybe("p", one_of({2})), reduction);
+  loss("multi_margin_loss")
+      .rank(2, 2)
+      .trusts(has_a_batch)
+      .args(classes, maybe("p", one_of({2})), reduction);
   loss("nll_loss").rank(2, 2).weight(0.5).args(classes, class_weights, reduction, ignored);
   loss("cross_entropy_loss")
       .spelled("torch.nn.functional.cross_entropy({})")

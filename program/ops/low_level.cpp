@@ -207,8 +207,12 @@ void add_rare_losses(Table& op) {
   loss("cosine_embedding_loss")
       .rank(2, 2)
       .args(alike(), listed({1.0, -1.0}, true), one_of({0.0, 0.5}), reduction);
-  loss("multilabel_margin_loss").rank(2, 2).args(labels, reduction);
-  loss("multilabel_margin_loss_forward").rank(2, 2).returns(1).args(labels, reduction);
+  loss("multilabel_margin_loss").rank(2, 2).trusts(has_a_batch).args(labels, reduction);
+  loss("multilabel_margin_loss_forward")
+      .rank(2, 2)
+      .trusts(has_a_batch)
+      .returns(1)
+      .args(labels, reduction);
   loss("nll_loss_forward")
       .rank(2, 2)
       .returns(1)

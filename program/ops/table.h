@@ -11,6 +11,9 @@
 
 namespace torchrift::ops {
 
+/// A contract. For an empty batch, the kernels of margin losses return without writing a result.
+inline bool has_a_batch(const Operands& given) { return element_count(given.at(0).shape) > 0; }
+
 /// Fills in one operator. Unless told otherwise it is a method of any tensor, with no arguments.
 class Entry {
  public:

@@ -105,7 +105,7 @@ def test_a_crash_of_eager_is_a_finding(torchrift, fault, kind):
 
 
 def test_what_kills_the_built_in_executor_first_is_a_finding_too(torchrift):
-    arguments = ["fuzz", *SMALL, "--route", "copy", "--seed", 1, "--reduce-share", 1]
+    arguments = ["fuzz", *SMALL, "--route", "copy", "--seed", 3, "--reduce-share", 1]
     torchrift.run(*arguments, "--cases", 1)
     # A real crash of LibTorch, which a job meets when it mutates this program.
     program = """family tensor

@@ -38,15 +38,15 @@ TEST_F(Exploring, APassThroughInductorStandsForAotAndSpendsTheFamilysTime) {
   EXPECT_THAT(results_of(sample_program()), ElementsAre(Pair("aot", "pass")));
 }
 
-TEST_F(Exploring, AnOptionThatNoProgramHasHadOutweighsNewOperatorsOnce) {
-  Program optioned = doubling();
-  optioned.options.emplace("no_cse");
+TEST_F(Exploring, ASituationThatNoProgramHasMetOutweighsNewOperatorsOnce) {
+  const Program cast = valid("v0: float32[2] = arange()",
+                             "v1: bool = to(v0, int64) v2: bool = to(v1, float32) return(v2)");
   const Program unseen =
       valid("v0: int64[2] = arange()",
             "v1: bool = neg(v0) v2: bool = abs(v1) v3: bool = sum(v2) return(v3)");
-  EXPECT_GT(novelty_of(optioned), novelty_of(unseen));
-  results_of(optioned);
-  EXPECT_LT(novelty_of(optioned), novelty_of(unseen));
+  EXPECT_GT(novelty_of(cast), novelty_of(unseen));
+  results_of(cast);
+  EXPECT_LT(novelty_of(cast), novelty_of(unseen));
 }
 
 TEST_F(Exploring, ANewOperatorOutweighsKnownOnesInARareDType) {

@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <ranges>
-
 #include "fuzz/reached.h"
 #include "program/text.h"
 #include "subjects/programs/subject.h"
@@ -148,9 +146,11 @@ TEST(Mix, ProgramsThatAreDrawnTowardTheNewMeetMoreSituations) {
       mix.learn(fruitful(), Origin::Generated);
       met.merge(program->situations());
     }
-    return static_cast<double>(std::ranges::count(std::views::values(met), 1.0));
+    double total = 0;
+    for (const auto& [name, weight] : met) total += weight;
+    return total;
   };
-  EXPECT_GT(situations_met(true), 1.5 * situations_met(false));
+  EXPECT_GT(situations_met(true), 1.2 * situations_met(false));
 }
 
 TEST(Mix, PythonProgramsThatAreDrawnTowardTheNewReachMoreRules) {

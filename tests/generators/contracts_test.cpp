@@ -37,6 +37,12 @@ TEST(Contracts, ABackwardCallTakesOnlyWhatItsForwardCallGives) {
   EXPECT_TRUE(breaks("float64[1, 1, 2]", "values(5, 7)"));
 }
 
+TEST(Contracts, AMarginLossTakesNoEmptyBatch) {
+  const char* call = "multi_margin_loss(v0, v1)";
+  EXPECT_FALSE(breaks_contract("v0: float32[2, 3] = arange() v1: int64[2] = arange()", call));
+  EXPECT_TRUE(breaks_contract("v0: float32[0, 3] = arange() v1: int64[0] = arange()", call));
+}
+
 TEST(Contracts, RefuseWhatAShrunkLiteralLeavesOpen) {
   const std::string x = "v0: float32[2, 2, 3] = arange() v1: float32[2] = arange()";
   for (const auto& [kept, broken] :
