@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "executors/builtin/machine.h"
+#include "fuzz/schedule.h"
 #include "oracles/scrub.h"
 #include "subjects/examination.h"
 #include "support/clock.h"
@@ -20,6 +21,7 @@ constexpr double kUntriedSituation = 0.5;
 /// Of the features of a program whose results were not compared. One of them was in the way, and
 /// must not stay new for good; the others have not had their try.
 constexpr double kSpentUnseen = 0.35;
+constexpr size_t kMostPartsInAPackage = 10;
 
 Case case_of(const Subject& program, const Verdict& verdict) {
   const std::string text = program.text();
@@ -175,6 +177,10 @@ std::vector<const Route*> Explorer::due_routes(const Subject& program,
                                                std::vector<const Route*> routes) {
   std::erase_if(routes, [&](const Route* route) { return !program.takes(*route); });
   if (routes.empty()) return routes;
+  // An optimized build takes twice as long for a fan, so such a route waits for a smaller program.
+  if (!std::ranges::all_of(routes, builds_packages) &&
+      program.parts().size() > kMostPartsInAPackage)
+    std::erase_if(routes, builds_packages);
   const auto period_of = [&](const Route* route) {
     return route->period * program.period_factor(*route);
   };

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <tuple>
 
+#include "fuzz/schedule.h"
 #include "routes/routes.h"
 #include "subjects/families.h"
 #include "support/text.h"
@@ -29,12 +30,6 @@ auto key_of(const Symptom& symptom) {
   return std::tie(symptom.kind, symptom.stage, symptom.type, symptom.frame, symptom.message);
 }
 using SymptomKey = decltype(key_of({}));
-
-/// Each query builds a whole package, so the case would keep all others waiting.
-bool is_dear(const Symptom& symptom) {
-  constexpr double kDearSeconds = 10;
-  return route_named(symptom.stage).nominal_seconds >= kDearSeconds;
-}
 
 }  // namespace
 
@@ -163,7 +158,7 @@ std::optional<Case> Ledger::take() {
     double suspect = 0;
     for (const std::string& name : entry.parts.operators)
       suspect = std::max(suspect, suspicion.at(name));
-    return std::tuple(is_dear(symptom), clocks_[queue_of(entry.item)],
+    return std::tuple(builds_packages(&route_named(symptom.stage)), clocks_[queue_of(entry.item)],
                       route_named(symptom.stage).generates_code, !is_silent(symptom.kind),
                       entry.item.attempts / 2, looks_known,
                       std::ranges::count(findings_, symptom, &Finding::symptom),

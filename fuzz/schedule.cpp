@@ -11,6 +11,11 @@ Costs& Costs::operator+=(const Costs& other) {
   return *this;
 }
 
+bool builds_packages(const Route* route) {
+  constexpr double kDearSeconds = 10;
+  return route->nominal_seconds >= kDearSeconds;
+}
+
 bool may_triage(const Costs& spent, double share) {
   return share > 0 && spent.triage <= share * (spent.cheap + spent.codegen + spent.triage);
 }

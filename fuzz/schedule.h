@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "routes/routes.h"
+
 namespace torchrift {
 
 /// Seconds spent, measured or nominal, on each kind of work.
@@ -15,6 +17,9 @@ struct Costs {
 
 /// To a family for one program, or else a hang would shut it out for minutes.
 inline constexpr double kMostSecondsCharged = 5;
+
+/// One run of it takes as long as a dozen of any other route.
+bool builds_packages(const Route* route);
 
 /// Whether triage is within its share of all work so far.
 bool may_triage(const Costs& spent, double share);

@@ -65,6 +65,8 @@ void add_attention(Builder& builder) {
     if (moves_heads) input = write("permute", {input, order});
   }
   const auto [query, key, value] = inputs;
+  if (rng.chance(weights::attention::kFlex) && write.drawn("flex_attention", query) != query)
+    return;
   const ValueId keys = rng.chance(weights::attention::kKeysTransposed)
                            ? write("transpose", {key, -2, -1})
                            : write("permute", {key, rng.permutation(4)});

@@ -190,6 +190,7 @@ inline constexpr double kFloat32 = 0.8;
 inline constexpr double kUnequalSizes = 0.5;
 inline constexpr double kMovesHeads = 0.5;
 inline constexpr double kHeadsInAnyOrder = 0.15;
+inline constexpr double kFlex = 0.15;
 inline constexpr double kKeysTransposed = 0.8;
 inline constexpr double kMasked = 0.4;
 inline constexpr double kSoftmaxOverLastDim = 0.85;
