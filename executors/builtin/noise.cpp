@@ -41,6 +41,16 @@ double growth_for(int64_t length) {
   return length > kShortSum ? std::sqrt(static_cast<double>(length)) / 16 : 1;
 }
 
+/// A normalization may scale its input and the mean before it subtracts them, so it errs by ulps of
+/// the input. Half-precision kernels do that in float32, where it does not show.
+double cancellation_in(const c10::IValue& input) {
+  const at::Tensor tensor = input.toTensor().detach();
+  if (tensor.numel() == 0 || !tensor.is_floating_point() || tensor.element_size() < 4) return 1;
+  // Larger values come from a computation, and so are moved themselves.
+  constexpr double kLargestExact = 1000;
+  return std::min(tensor.nan_to_num(0, 0, 0).abs().max().item<double>(), kLargestExact);
+}
+
 double growth_of(const Statement& statement, const Values& values) {
   const Category category = statement.op->category;
   if (category != Category::Reduction && category != Category::Matmul &&
@@ -54,6 +64,8 @@ double growth_of(const Statement& statement, const Values& values) {
   const std::string& name = statement.op->name;
   if (category == Category::Reduction && (name.ends_with("norm") || name == "dist"))
     return std::max(1.0, static_cast<double>(longest) / 32);
+  if (category == Category::Layer && name.find("_norm") != std::string::npos)
+    return std::max(growth_for(longest), cancellation_in(values.at(operands_of(statement).at(0))));
   return growth_for(longest);
 }
 

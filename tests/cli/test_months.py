@@ -104,6 +104,7 @@ def test_a_crash_of_eager_is_a_finding(torchrift, fault, kind):
     assert "sigmoid" in script and "neg" not in script and "works" not in script
 
 
+@pytest.mark.long
 def test_what_kills_the_built_in_executor_first_is_a_finding_too(torchrift):
     arguments = ["fuzz", *SMALL, "--route", "copy", "--seed", 3, "--reduce-share", 1]
     torchrift.run(*arguments, "--cases", 1)

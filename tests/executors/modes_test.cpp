@@ -16,6 +16,14 @@ TEST(Worker, WithoutForksEachChildIsANewInterpreter) {
   EXPECT_TRUE(ProgramExamination(worker, sample_program()).on(route_named("aot")).passed());
 }
 
+TEST(Worker, ARecursionThroughCodeWithoutAHashIsAnErrorAndNoCrash) {
+  const Observation run = shared_worker().run(R"(
+def main(observe):
+    main(observe)
+main.__code__ = main.__code__.replace(co_consts=(*main.__code__.co_consts, {})))");
+  EXPECT_EQ(run.failure.type, "RecursionError");
+}
+
 TEST(Worker, KernelsAreBuiltByClangUnlessTheStockToolchainIsAskedFor) {
   const std::string module = R"(
 import torch

@@ -9,7 +9,8 @@ def clone(x):
     fault = os.environ.get("FAULT")
     if fault == "raise":
         raise OverflowError("another fault")
-    return torch.clone(x) + 1 if fault and x.is_floating_point() else torch.clone(x)
+    can_add = x.is_floating_point() and x.element_size() > 1  # float8 has no arithmetic
+    return torch.clone(x) + 1 if fault and can_add else torch.clone(x)
 
 
 def flip(x, dims):

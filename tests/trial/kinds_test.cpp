@@ -177,6 +177,15 @@ TEST(Kinds, EagersOwnErrorInALongNormIsNoFault) {
   EXPECT_FALSE(on(route_named("inductor"), program).failed());
 }
 
+TEST(Kinds, ANormOfValuesFarFromZeroMayCancelAndStillShowsAFault) {
+  const Program program = dressed(R"(
+    inputs { v0: float32[7, 7, 2, 2] = arange()  v1: float32[7] = arange() }
+    setup { v2: bool = getitem(v0, [:, :, ::2]) }
+    function { v3: bool = group_norm(v2, 7, weight=v1) return(v3) } scenario { call() })");
+  EXPECT_FALSE(on(route_named("inductor"), program).failed());
+  EXPECT_TRUE(on(backend_route("off_by_one"), program).failed());
+}
+
 TEST(Kinds, ADivisorWithinRoundingOfZeroMayBeZero) {
   const Program program =
       valid("v0: float32[3, 3, 51] = integers(9, -2, 3) v1: float32[2] = arange()",

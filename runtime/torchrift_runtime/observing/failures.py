@@ -46,8 +46,9 @@ def _innermost_frame(error: BaseException) -> str:
     codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, RecursionError):
         # Where the stack runs out is chance; where the cycle was entered is not.
-        counts = Counter(codes)
-        codes = list(takewhile(lambda code: counts[code] < REPEATS_OF_A_CYCLE, codes))
+        # By identity, since code that Dynamo has written may hold constants without a hash.
+        counts = Counter(map(id, codes))
+        codes = list(takewhile(lambda code: counts[id(code)] < REPEATS_OF_A_CYCLE, codes))
     folders = {
         name: os.path.dirname(sys.modules[name].__file__ or "")
         for name in LIBRARIES
