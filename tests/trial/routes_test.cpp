@@ -94,6 +94,13 @@ TEST(Routes, FreezingMakesConstantsOfTheWeightsAndATemplateTakesTheirProduct) {
   EXPECT_THAT(outcome(route_named("inductor"), thawed), HasSubstr("no C++ template fits"));
 }
 
+TEST(Routes, SiblingsThatAreBatchedMayShareOneStorage) {
+  const Program program = dressed(R"(
+    option aten_batch_fusions inputs { v0: float32[2] = arange()  v1: float32[2] = arange() }
+    function { v2: bool = tanh(v0) v3: bool = tanh(v1) return(v2, v3) } scenario { call() })");
+  EXPECT_EQ(outcome(route_named("inductor"), program), "pass");
+}
+
 TEST(Routes, FlexAttentionMeansWhatPlainAttentionDoesAndOnlyDynamoFollowsIt) {
   const Program program = dressed(R"(
     inputs {

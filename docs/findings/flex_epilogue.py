@@ -1,0 +1,22 @@
+import torch
+import torch.nn.attention.flex_attention
+
+
+def flex(query, key, value, attn_mask=None, is_causal=False, scale=None):
+    module, biased, blocks = torch.nn.attention.flex_attention, None, None
+    if attn_mask is not None:
+        biased = lambda score, batch, head, i, j: score + attn_mask[i, j]
+    if is_causal:
+        sizes = None, None, query.size(2), key.size(2)
+        blocks = module.create_block_mask(lambda batch, head, i, j: i >= j, *sizes, query.device)
+    return module.flex_attention(query, key, value, biased, blocks, scale)
+
+
+def f(x, y):
+    return flex(x, y, y) + 1
+
+
+x = torch.arange(16.0).reshape(2, 2, 2, 2)
+y = torch.arange(16.0).reshape(2, 2, 2, 2)
+f(x, y)  # works
+torch.compile(f)(x, y)  # fails
