@@ -14,6 +14,7 @@ namespace {
 
 /// In this one, what may be zero is. No random move hits that, and 0 / x is NaN only there.
 constexpr size_t kProbeOfZeros = 3;
+constexpr int64_t kShortSum = 2048;
 
 /// Quarters that leave room in the significand, so that their sums and products are exact.
 bool is_short(double value, DType dtype) {
@@ -37,7 +38,6 @@ at::Tensor reals_of(const at::Tensor& tensor) {
 
 /// A sum's error grows with the root of its length. Two ulps cover the short ones.
 double growth_for(int64_t length) {
-  constexpr int64_t kShortSum = 2048;
   return length > kShortSum ? std::sqrt(static_cast<double>(length)) / 16 : 1;
 }
 
@@ -57,12 +57,18 @@ double growth_of(const Statement& statement, const Values& values) {
       category != Category::Layer)
     return 1;
   int64_t longest = 0;
+  bool repeats_terms = false;
   for (const ValueId id : operands_of(statement)) {
-    if (values.at(id).isTensor()) longest = std::max(longest, values.at(id).toTensor().numel());
+    if (!values.at(id).isTensor()) continue;
+    const at::Tensor& tensor = values.at(id).toTensor();
+    longest = std::max(longest, tensor.numel());
+    repeats_terms |= tensor.numel() > kShortSum && std::ranges::count(tensor.strides(), 0) > 0;
   }
-  // Eager adds a norm's terms one by one, and the errors of equal terms do not cancel.
+  // The errors of equal terms do not cancel. A broadcast has such, and so may a norm, whose terms
+  // eager adds one by one.
   const std::string& name = statement.op->name;
-  if (category == Category::Reduction && (name.ends_with("norm") || name == "dist"))
+  if (category == Category::Reduction &&
+      (repeats_terms || name.ends_with("norm") || name == "dist"))
     return std::max(1.0, static_cast<double>(longest) / 32);
   if (category == Category::Layer && name.find("_norm") != std::string::npos)
     return std::max(growth_for(longest), cancellation_in(values.at(operands_of(statement).at(0))));

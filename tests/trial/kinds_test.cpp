@@ -186,6 +186,13 @@ TEST(Kinds, ANormOfValuesFarFromZeroMayCancelAndStillShowsAFault) {
   EXPECT_TRUE(on(backend_route("off_by_one"), program).failed());
 }
 
+TEST(Kinds, TheErrorsOfALongSumOfOneBroadcastValueAddUp) {
+  const Program program = dressed(R"(
+    inputs { v0: float32[1] = values(-0.7) } setup { v1: bool = expand(v0, [8192]) }
+    function { v2: bool = sum(v1) return(v2) } scenario { call() })");
+  EXPECT_FALSE(on(route_named("inductor"), program).failed());
+}
+
 TEST(Kinds, ADivisorWithinRoundingOfZeroMayBeZero) {
   const Program program =
       valid("v0: float32[3, 3, 51] = integers(9, -2, 3) v1: float32[2] = arange()",
