@@ -5,6 +5,7 @@
 
 #include "generators/habits.h"
 #include "program/edit.h"
+#include "program/fitting.h"
 #include "program/layout.h"
 #include "program/operator.h"
 #include "program/options.h"
@@ -16,8 +17,6 @@ namespace {
 namespace odds = weights::programs;
 
 constexpr const char* kDeduplicates = "dynamo.use_graph_deduplication.on";
-
-bool is_pure(const Program& program) { return std::ranges::none_of(program.body, has_effects); }
 
 bool has_constant_weights(const Program& program) {
   return std::ranges::count(program.inputs, "parameter", &Input::access) > 0 &&

@@ -27,9 +27,8 @@ void try_steps(Program& program, const std::vector<Step>& steps) {
 
 /// What could be changed before another call, with weights. A call stands for no change.
 std::vector<std::pair<Step, double>> possible_changes(const Program& program, Rng& rng) {
-  const bool has_effect = std::ranges::any_of(program.body, has_effects);
   std::vector<std::pair<Step, double>> changes{
-      {Call{}, has_effect ? 2 : 0.1},
+      {Call{}, is_pure(program) ? 0.1 : 2},
       {Change{What::Strides}, 0.4},
       {Change{What::DType}, 0.3},
       {Change{What::Data}, reads_data(program) ? 10 : 0.3}};

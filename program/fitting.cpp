@@ -15,8 +15,6 @@ bool mentions(std::string_view text, std::string_view word) {
   return text.find(word) != std::string_view::npos;
 }
 
-bool is_pure(const Program& program) { return std::ranges::none_of(program.body, has_effects); }
-
 bool is_set_up_from(const Program& program, ValueId id) {
   return std::ranges::any_of(program.setup, [&](const Statement& statement) {
     return std::ranges::count(operands_of(statement), id) > 0;
@@ -252,6 +250,8 @@ void for_each_region_index(Program& program, const Edit& edit) {
 }
 
 }  // namespace
+
+bool is_pure(const Program& program) { return std::ranges::none_of(program.body, has_effects); }
 
 void fit_dresses(Program& program) {
   while (take_off_a_misfit(program)) {

@@ -8,6 +8,9 @@
 /// Puts dresses on and takes them off.
 namespace torchrift {
 
+/// Whether no statement has effects.
+bool is_pure(const Program& program);
+
 /// The most edits of a traced graph: each needs a marker of its own.
 inline constexpr size_t kMostGraphEdits = 4;
 
