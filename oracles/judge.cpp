@@ -23,7 +23,7 @@ Verdict same_values(const Pairs& pairs, const Comparison& runs) {
   const auto fails = [&](Verdict next) { return keep_gravest(verdict, std::move(next)); };
   // The order names the symptom: a cause, such as aliasing, comes before the values that it spoils.
   if (fails(same_structure(pairs, runs))) return verdict;
-  if (runs.promises.aliasing && fails(same_aliasing(pairs))) return verdict;
+  if (runs.promises.aliasing && fails(same_aliasing(pairs, runs.promises))) return verdict;
   if (fails(same_elements(Role::Input, pairs, runs))) return verdict;
   if (fails(same_elements(Role::Output, pairs, runs))) return verdict;
   if (runs.promises.autograd && fails(same_requires_grad(pairs))) return verdict;

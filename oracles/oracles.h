@@ -14,6 +14,8 @@ struct Promises {
   bool autograd = true;
   /// Which tensors share storage, and which values are one object.
   bool aliasing = true;
+  /// Tensors that have storages of their own in eager keep them.
+  bool separate_storages = true;
   bool exception_types = true;
   bool python_types = true;
   /// It calls eager's kernels, so that a gross difference needs no reference to count.

@@ -29,7 +29,7 @@ bool keep_gravest(Verdict& verdict, Verdict next);
 /// Fails when a value is missing, or has another type, text, identity, shape or dtype.
 Verdict same_structure(const Pairs& pairs, const Comparison& runs);
 /// Fails when two tensors share storage on one side and not on the other.
-Verdict same_aliasing(const Pairs& pairs);
+Verdict same_aliasing(const Pairs& pairs, const Promises& promises);
 Verdict same_requires_grad(const Pairs& pairs);
 /// Fails when the elements of a value in this role differ by more than rounding explains.
 Verdict same_elements(Role role, const Pairs& pairs, const Comparison& runs);

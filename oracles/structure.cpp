@@ -138,7 +138,8 @@ Verdict same_requires_grad(const Pairs& pairs) {
   return Verdict::pass();
 }
 
-Verdict same_aliasing(const Pairs& pairs) {
+Verdict same_aliasing(const Pairs& pairs, const Promises& promises) {
+  Verdict verdict;
   // By step and storage, the first tensor in it.
   std::map<std::pair<size_t, int64_t>, const Pair*> first_in_eager;
   std::map<std::pair<size_t, int64_t>, const Pair*> first_in_other;
@@ -150,11 +151,12 @@ Verdict same_aliasing(const Pairs& pairs) {
     const Pair& with = *first_in_eager.insert({{eager.step, eager.storage}, &pair}).first->second;
     const Pair& compiled_with =
         *first_in_other.insert({{eager.step, pair.other->storage}, &pair}).first->second;
-    if (&with == &compiled_with) continue;
-    const bool is_lost = &with != &pair;
-    return sharing(is_lost ? *with.eager : *compiled_with.eager, eager, is_lost);
+    if (with.other->storage != pair.other->storage) return sharing(*with.eager, eager, true);
+    if (compiled_with.eager->storage == eager.storage) continue;
+    if (promises.separate_storages) return sharing(*compiled_with.eager, eager, false);
+    verdict = Verdict::excused("the batch fusions make siblings slices of one storage");
   }
-  return Verdict::pass();
+  return verdict;
 }
 
 }  // namespace torchrift

@@ -203,9 +203,8 @@ Route compile_route(std::string name, const std::string& backend,
                 if (options.contains("product_templates")) terms.demands.insert(Demand::Templates);
                 // Generated code has one error for all that it checks.
                 terms.keeps_exception_types = false;
-                // These compute siblings as one batch on purpose, and return its slices.
-                if (options.contains("batch_fusions") || options.contains("aten_batch_fusions"))
-                  terms.keeps_aliasing = false;
+                terms.batches_siblings =
+                    options.contains("batch_fusions") || options.contains("aten_batch_fusions");
                 if (options.contains("freezing")) allow_for_freezing(terms);
                 return terms;
               },

@@ -18,6 +18,8 @@ struct Terms {
   bool needs_module = false;
   bool keeps_autograd = true;
   bool keeps_aliasing = true;
+  /// It may compute siblings as one batch, and give its slices.
+  bool batches_siblings = false;
   bool keeps_exception_types = true;
   /// It reads and writes the model's own state, also after a change from outside.
   bool follows_state = true;

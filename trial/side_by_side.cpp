@@ -53,6 +53,7 @@ class PairedRun {
 Promises promises_of(const Terms& terms, const Route& route, const RunStep& step) {
   return {.autograd = terms.keeps_autograd,
           .aliasing = terms.keeps_aliasing,
+          .separate_storages = !terms.batches_siblings,
           .exception_types = terms.keeps_exception_types,
           .python_types = terms.reach >= Reach::Copy,
           .kernels = !route.generates_code,

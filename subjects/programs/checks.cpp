@@ -80,8 +80,9 @@ std::optional<std::string> self_checking_script_for(const Program& original, con
     if (std::isinf(check.atol.value_or(0))) return std::nullopt;
     checks.push_back(check);
   }
-  const python::Scrutiny scrutiny{passage.terms.keeps_aliasing, passage.terms.keeps_autograd,
-                                  limit_texts(passage.terms.demands)};
+  const Terms& terms = passage.terms;
+  const python::Scrutiny scrutiny{terms.keeps_aliasing && !terms.batches_siblings,
+                                  terms.keeps_autograd, limit_texts(terms.demands)};
   return python::self_checking_script(program, passage.compilation(uses_half_precision(program)),
                                       checks, scrutiny);
 }

@@ -97,8 +97,13 @@ TEST(Routes, FreezingMakesConstantsOfTheWeightsAndATemplateTakesTheirProduct) {
 TEST(Routes, SiblingsThatAreBatchedMayShareOneStorage) {
   const Program program = dressed(R"(
     option aten_batch_fusions inputs { v0: float32[2] = arange()  v1: float32[2] = arange() }
-    function { v2: bool = tanh(v0) v3: bool = tanh(v1) return(v2, v3) } scenario { call() })");
-  EXPECT_EQ(outcome(route_named("inductor"), program), "pass");
+    function {
+      v2: bool = tanh(v0) v3: bool = tanh(v1) v4: bool = getitem(v3, [1:]) return(v2, v3, v4)
+    } scenario { call() })");
+  EXPECT_THAT(outcome(route_named("inductor"), program), HasSubstr("slices of one storage"));
+  Route loses_a_view = backend_route("copies_outputs");
+  loses_a_view.terms = route_named("inductor").terms;
+  EXPECT_THAT(outcome(loses_a_view, program), HasSubstr("share storage only in eager"));
 }
 
 TEST(Routes, FlexAttentionMeansWhatPlainAttentionDoesAndOnlyDynamoFollowsIt) {
