@@ -54,7 +54,9 @@ std::string blur(const std::string& scrubbed) {
   static const Pattern kRareDtype(
       R"(\b(torch\.|c10::)?(UInt\d+|[Ff]loat8_\w+|complex\d+|Complex(Half|Float|Double))\b)");
   static const Pattern kSymbols(R"(\{N(, N)*\})");
-  return kSymbols.replace_all(kRareDtype.replace_all(scrubbed, "T"), "{N}");
+  static const Pattern kNumberedConstant(R"((_tensor_constant|_param_constant)\d+)");
+  return kNumberedConstant.replace_all(
+      kSymbols.replace_all(kRareDtype.replace_all(scrubbed, "T"), "{N}"), "$1");
 }
 
 }  // namespace torchrift

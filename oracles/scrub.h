@@ -12,7 +12,8 @@ std::string headline(std::string_view message);
 /// paths and generated names.
 std::string scrub(std::string_view message);
 
-/// Without what `scrub` must keep for the sake of stored ids: rare dtypes, and a count of symbols.
+/// Without what `scrub` must keep for the sake of stored ids: rare dtypes, a count of symbols, and
+/// the numbers of constants.
 std::string blur(const std::string& scrubbed);
 
 }  // namespace torchrift

@@ -52,6 +52,7 @@ TEST(Cause, OneErrorIsOneFindingWhicheverDtypeItNames) {
   EXPECT_FALSE(may_share_cause(known, raised("no mul for 'UInt16'"), {}));
   EXPECT_FALSE(may_share_cause(known, raised("no add for 'UInt16'", "torch/a.py:g"), {}));
   EXPECT_TRUE(is_the_same_error(raised("pending {u7, u6}"), raised("pending {u2}")));
+  EXPECT_TRUE(is_the_same_error(raised("'_tensor_constant0'"), raised("'_tensor_constant12'")));
 }
 
 TEST(Cause, ACaseMustHoldAllOfAFindingsParts) {
