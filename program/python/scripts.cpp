@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "program/fitting.h"
 #include "program/layout.h"
 #include "program/python/definitions.h"
 #include "program/python/function.h"
@@ -155,7 +156,7 @@ std::string assert_close(const std::string& compiled, const std::string& eager,
 bool can_share_inputs(const Program& program, const Check& check) {
   const bool on_result = check.expression.empty() || check.expression.starts_with("out");
   return program.scenario.size() == 1 && on_result && check.aspect != Aspect::Aliasing &&
-         std::ranges::none_of(program.body, has_effects);
+         is_pure(program);
 }
 
 }  // namespace
