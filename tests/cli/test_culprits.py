@@ -107,6 +107,7 @@ def changed_copy(folder, file, old, new):
     copy.write_text(source.read_text().replace(old, new))
 
 
+@pytest.mark.long
 def test_only_what_a_change_breaks_is_new(torchrift, tmp_path):
     old = "        method = self.tp_methods.get(name)\n"
     new = f'        if name == "lgamma":  # aten.lgamma\n            return self\n{old}'
@@ -120,6 +121,7 @@ def test_only_what_a_change_breaks_is_new(torchrift, tmp_path):
     assert "is the target itself" in torchrift.run("fuzz", *flags, status=2).stderr
 
 
+@pytest.mark.long
 def test_a_draft_keeps_tabs_and_has_the_environment_and_a_trace(torchrift, tmp_path):
     torchrift.environment.update(PYTHONPATH=str(TARGETS / "faulty"), FAULT="value")
     script = 'import torch\ntorch.compile(lambda x: x.clone(), backend="aot_eager")(torch.ones(2))'

@@ -14,6 +14,7 @@ print(traced(torch.full((LENGTH,), 2.0, device="cuda")))
 """
 
 
+@pytest.mark.long
 def test_a_discrepancy_becomes_a_finding_that_others_join(torchrift, tmp_path):
     (tmp_path / "shapes.py").write_text("LENGTH = 3\n")
     (tmp_path / "first.py").write_text(SILENT)

@@ -156,6 +156,7 @@ def test_a_database_of_each_version_opens_whole(torchrift, dump):
     assert all("### Versions" in torchrift.run("report", row["id"]).stdout for row in rows)
 
 
+@pytest.mark.long
 def test_a_cluster_loses_only_the_shard_of_a_killed_worker(torchrift, tmp_path):
     torchrift.environment.update(FAULT="value", MARK=str(tmp_path))
     file = tmp_path / "scheduler.json"

@@ -61,7 +61,7 @@ TEST(Generators, ASeedGivesTheSamePrograms) {
   EXPECT_NE(to_text(generated(20, 5).back()), to_text(generated(20, 6).back()));
 }
 
-TEST(Generators, ReachEveryDTypeSizeAndTrait) {
+TEST(GeneratorsLong, ReachEveryDTypeSizeAndTrait) {
   std::set<DType> dtypes;
   std::set<int64_t> sizes;
   std::set<Trait> traits;
@@ -87,7 +87,7 @@ TEST(Generators, ReachEveryDTypeSizeAndTrait) {
 }
 
 // This holds the table's entries, the emitter and the built-in executor to the real PyTorch.
-TEST(Generators, EveryFormOfEveryOperatorRunsAlikeInTheTarget) {
+TEST(GeneratorsLong, EveryFormOfEveryOperatorRunsAlikeInTheTarget) {
   std::set<std::pair<std::string, Form>> checked;
   const auto check = [&](const Program& program) {
     if (program.is_wrong || program.is_fatal || is_under_a_transform(program)) return;
@@ -119,7 +119,7 @@ TEST(Generators, EveryFormOfEveryOperatorRunsAlikeInTheTarget) {
 }
 
 // A dress must not change what a program means, whatever it is nested in.
-TEST(Generators, EveryDressLayerAndStepRunsAlikeInTheTarget) {
+TEST(GeneratorsLong, EveryDressLayerAndStepRunsAlikeInTheTarget) {
   std::map<std::string, int> checked;
   for (const Program& program : many_programs()) {
     if (program.is_fatal || has_input(program, is_large)) continue;
@@ -157,7 +157,7 @@ TEST(Generators, EveryDressLayerAndStepRunsAlikeInTheTarget) {
 }
 
 // State that only the model itself can reach would be blamed on the wrapper.
-TEST(Generators, EveryAccessWorksThroughTheCompiledWrapper) {
+TEST(GeneratorsLong, EveryAccessWorksThroughTheCompiledWrapper) {
   const Route& dynamo = route_named("dynamo");
   std::set<std::string> checked;
   for (Program program : many_programs()) {
@@ -179,7 +179,7 @@ TEST(Generators, EveryAccessWorksThroughTheCompiledWrapper) {
     EXPECT_TRUE(checked.contains(access)) << access;
 }
 
-TEST(Generators, ASmallShareIsWrongOnPurposeInEachWay) {
+TEST(GeneratorsLong, ASmallShareIsWrongOnPurposeInEachWay) {
   std::map<std::string, int> errors;
   const auto wrong = std::ranges::count_if(many_programs(), &Program::is_wrong);
   EXPECT_GT(wrong, std::ssize(many_programs()) / 100);
@@ -196,7 +196,7 @@ TEST(Generators, ASmallShareIsWrongOnPurposeInEachWay) {
   EXPECT_EQ(errors[""], 0);
 }
 
-TEST(Generators, TheTargetRejectsUnderTwoPercent) {
+TEST(GeneratorsLong, TheTargetRejectsUnderTwoPercent) {
   std::vector<Program> programs = offspring(300);
   programs.insert(programs.end(), many_programs().end() - 300, many_programs().end());
   const auto is_rejected = [](const Program& program) {
@@ -206,7 +206,7 @@ TEST(Generators, TheTargetRejectsUnderTwoPercent) {
   EXPECT_LT(std::ranges::count_if(programs, is_rejected), 12);
 }
 
-TEST(Mutation, GivesValidProgramsThatDiffer) {
+TEST(MutationLong, GivesValidProgramsThatDiffer) {
   std::set<std::string> parents;
   for (size_t i = 0; i < 1000; ++i) parents.insert(to_text(many_programs()[i]));
   int unchanged = 0;
