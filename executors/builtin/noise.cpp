@@ -4,7 +4,9 @@
 #include <ATen/ops/view_as_real.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "program/operator.h"
@@ -15,6 +17,8 @@ namespace {
 /// In this one, what may be zero is. No random move hits that, and 0 / x is NaN only there.
 constexpr size_t kProbeOfZeros = 3;
 constexpr int64_t kShortSum = 2048;
+/// Inductor adds this many terms one by one, before it turns to a tree.
+constexpr int64_t kLongestRun = 4096;
 
 /// Quarters that leave room in the significand, so that their sums and products are exact.
 bool is_short(double value, DType dtype) {
@@ -41,6 +45,20 @@ double growth_for(int64_t length) {
   return length > kShortSum ? std::sqrt(static_cast<double>(length)) / 16 : 1;
 }
 
+/// The errors of equal terms do not cancel.
+double growth_for_equal_terms(int64_t length) {
+  return std::max(1.0, static_cast<double>(length) / 32);
+}
+
+bool has_few_values(const at::Tensor& tensor) {
+  constexpr int64_t kSample = 256;
+  if (!tensor.is_floating_point()) return false;
+  const at::Tensor sample = copy_as_doubles(tensor.detach().flatten().slice(0, 0, kSample));
+  std::set<uint64_t> distinct;
+  for (const double value : elements_of(sample)) distinct.insert(std::bit_cast<uint64_t>(value));
+  return std::ssize(distinct) <= kSample / 2;
+}
+
 /// A normalization may scale its input and the mean before it subtracts them, so it errs by ulps of
 /// the input. Half-precision kernels do that in float32, where it does not show.
 double cancellation_in(const c10::IValue& input) {
@@ -57,22 +75,26 @@ double growth_of(const Statement& statement, const Values& values) {
       category != Category::Layer)
     return 1;
   int64_t longest = 0;
+  bool is_broadcast = false;
   bool repeats_terms = false;
   for (const ValueId id : operands_of(statement)) {
     if (!values.at(id).isTensor()) continue;
     const at::Tensor& tensor = values.at(id).toTensor();
     longest = std::max(longest, tensor.numel());
-    repeats_terms |= tensor.numel() > kShortSum && std::ranges::count(tensor.strides(), 0) > 0;
+    if (tensor.numel() <= kShortSum) continue;
+    is_broadcast |= std::ranges::count(tensor.strides(), 0) > 0;
+    repeats_terms |= has_few_values(tensor);
   }
-  // The errors of equal terms do not cancel. A broadcast has such, and so may a norm, whose terms
-  // eager adds one by one.
+  // Eager adds all terms of a norm one by one, and a kernel may do so with those of a broadcast.
   const std::string& name = statement.op->name;
-  if (category == Category::Reduction &&
-      (repeats_terms || name.ends_with("norm") || name == "dist"))
-    return std::max(1.0, static_cast<double>(longest) / 32);
+  if (category == Category::Reduction && (is_broadcast || name.ends_with("norm") || name == "dist"))
+    return growth_for_equal_terms(longest);
+  const double growth =
+      std::max(growth_for(longest),
+               repeats_terms ? growth_for_equal_terms(std::min(longest, kLongestRun)) : 1);
   if (category == Category::Layer && name.find("_norm") != std::string::npos)
-    return std::max(growth_for(longest), cancellation_in(values.at(operands_of(statement).at(0))));
-  return growth_for(longest);
+    return std::max(growth, cancellation_in(values.at(operands_of(statement).at(0))));
+  return growth;
 }
 
 bool is_short(const at::Tensor& tensor) {

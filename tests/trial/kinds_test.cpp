@@ -193,6 +193,13 @@ TEST(Kinds, TheErrorsOfALongSumOfOneBroadcastValueAddUp) {
   EXPECT_FALSE(on(route_named("inductor"), program).failed());
 }
 
+TEST(Kinds, TheErrorsOfALongMeanOfFewValuesAddUpAndStillShowAFault) {
+  const Program program = valid("v0: float32[32767] = full(1.0)  v1: float32[32767] = full(1.0)",
+                                "v2: bool = soft_margin_loss(v0, v1) return(v2)");
+  EXPECT_FALSE(on(route_named("inductor"), program).failed());
+  EXPECT_TRUE(on(backend_route("off_by_a_thousandth"), program).failed());
+}
+
 TEST(Kinds, ADivisorWithinRoundingOfZeroMayBeZero) {
   const Program program =
       valid("v0: float32[3, 3, 51] = integers(9, -2, 3) v1: float32[2] = arange()",
