@@ -106,20 +106,25 @@ void Worker::fail_to_start(Channel::Status status) {
 Observation Worker::run(const std::string& module, Toolchain toolchain) {
   if (stand_in_) return stand_in_(module);
   if (!process_ || (++runs_ % kRunsBetweenSizeChecks == 0 && scratch_->is_full())) start();
+  const std::filesystem::path spool_path = scratch_->path() / "spool";
+  make_folder(scratch_->path());        // the cache may be emptied at any time
+  std::filesystem::remove(spool_path);  // which a killed job may have left
   channel_->send({{"module", module},
+                  {"spool", spool_path},
                   {"stock_toolchain", toolchain == Toolchain::Stock},
                   {"switched_off", switched_off_ ? Json(*switched_off_) : Json()},
                   {"new_child", std::exchange(wants_new_child_, false)}});
   Json reply;
   const Channel::Status status =
       channel_->receive(reply, static_cast<double>(options_.seconds) + kGraceSeconds);
+  const Spool spool(spool_path);
   Observation observation{.outcome = Outcome::Crashed, .failure = {.type = "a garbled reply"}};
   if (status == Channel::Status::Received) {
     try {
       for (const uint32_t feature : reply.value("features", std::vector<uint32_t>{}))
         features_.push_back(feature);
       changed_lines_.merge(reply.value("changed_lines", std::set<std::string>{}));
-      return reply.get<Observation>();
+      return read_observation(reply, spool);
     } catch (const std::exception& error) {
       observation.failure.message = error.what();
     }

@@ -1,6 +1,7 @@
 #include "observations/elements.h"
 
 #include <array>
+#include <bit>
 #include <cstring>
 #include <ranges>
 
@@ -57,9 +58,14 @@ bool Elements::are_finite() const {
 
 bool Elements::has_same_bits(const Elements& other) const {
   if (size_ != other.size_) return false;
-  return size_ == 0 ||
-         (encoding_ == other.encoding_ &&
-          std::memcmp(data_.get(), other.data_.get(), size_ * width_of(encoding_)) == 0);
+  if (size_ == 0) return true;
+  if (encoding_ == other.encoding_)
+    return std::memcmp(data_.get(), other.data_.get(), size_ * width_of(encoding_)) == 0;
+  if (are_real() != other.are_real()) return false;
+  return std::ranges::all_of(std::views::iota(size_t{0}, size_), [&](size_t i) {
+    return are_real() ? std::bit_cast<uint64_t>((*this)[i]) == std::bit_cast<uint64_t>(other[i])
+                      : integer(i) == other.integer(i);
+  });
 }
 
 }  // namespace torchrift

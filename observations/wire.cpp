@@ -146,23 +146,36 @@ void to_json(Json& json, const Observation& observation) {
   if (observation.outcome != Outcome::Returned) json["failure"] = observation.failure;
 }
 
-void from_json(const Json& json, Observation& observation) {
+namespace {
+
+Observation read_observation(const Json& json, const Spool* spool) {
   using Texts = std::vector<std::string>;
-  observation = {.outcome = read_enum<Outcome>(json.at("outcome"), kOutcomes),
-                 .failure = json.value("failure", Failure{}),
-                 .compiled_graphs = json.value("compiled_graphs", 0),
-                 .interpreted_lines = json.value("interpreted_lines", std::vector<int>{}),
-                 .stopping_lines = json.value("stopping_lines", std::vector<int>{}),
-                 .not_compared = json.value("not_compared", Texts{}),
-                 .draws_random = json.value("draws_random", false),
-                 .uses_half = json.value("uses_half", false),
-                 .saw_non_finite = json.value("saw_non_finite", false),
-                 .asks_if_compiled = json.value("asks_if_compiled", false),
-                 .hazards = json.value("hazards", Texts{}),
-                 .mistake = json.value("mistake", Mistake{}),
-                 .suspects = json.value("suspects", std::vector<Suspect>{})};
+  Observation observation{.outcome = read_enum<Outcome>(json.at("outcome"), kOutcomes),
+                          .failure = json.value("failure", Failure{}),
+                          .compiled_graphs = json.value("compiled_graphs", 0),
+                          .interpreted_lines = json.value("interpreted_lines", std::vector<int>{}),
+                          .stopping_lines = json.value("stopping_lines", std::vector<int>{}),
+                          .not_compared = json.value("not_compared", Texts{}),
+                          .draws_random = json.value("draws_random", false),
+                          .uses_half = json.value("uses_half", false),
+                          .saw_non_finite = json.value("saw_non_finite", false),
+                          .asks_if_compiled = json.value("asks_if_compiled", false),
+                          .hazards = json.value("hazards", Texts{}),
+                          .mistake = json.value("mistake", Mistake{}),
+                          .suspects = json.value("suspects", std::vector<Suspect>{})};
   if (json.contains("snapshots"))
-    observation.snapshots = read_snapshots(json.at("snapshots"), nullptr);
+    observation.snapshots = read_snapshots(json.at("snapshots"), spool);
+  return observation;
+}
+
+}  // namespace
+
+void from_json(const Json& json, Observation& observation) {
+  observation = read_observation(json, nullptr);
+}
+
+Observation read_observation(const Json& json, const Spool& spool) {
+  return read_observation(json, &spool);
 }
 
 Run read_run(const Json& json, const std::shared_ptr<const Spool>& spool) {

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <cstdlib>
+
 #include "subjects/programs/examination.h"
 #include "subjects/programs/subject.h"
 #include "support/error.h"
@@ -31,6 +33,25 @@ TEST(Worker, SurvivesWhatATargetDoes) {
   expect_still_works(worker);
   // The parent of a run is the fork server.
   EXPECT_EQ(run_body(worker, "os.kill(os.getppid(), signal.SIGKILL)").outcome, Outcome::Crashed);
+  expect_still_works(worker);
+}
+
+TEST(Worker, CarriesMoreValuesThanFitIntoAMessage) {
+  const Observation seen = run_body(
+      shared_worker(),
+      "for step in range(20): observe(step, output={'out': torch.arange(2.0**21) + step})");
+  ASSERT_EQ(seen.snapshots.size(), 20U) << seen.failure.type;
+  EXPECT_EQ(seen.snapshots[0].elements[5], 5);
+  EXPECT_EQ(seen.snapshots[19].elements[(1 << 21) - 1], (1 << 21) + 18);
+}
+
+TEST(Worker, GoesOnWhenTheCacheIsEmptied) {
+  const TemporaryFolder cache;
+  const std::filesystem::path usual = cache_home();
+  setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
+  Worker worker({});
+  setenv("XDG_CACHE_HOME", usual.c_str(), 1);
+  ASSERT_GT(std::filesystem::remove_all(cache.path() / "torchrift"), 0U);
   expect_still_works(worker);
 }
 

@@ -49,7 +49,8 @@ def run_requests(connection: socket.socket, toolchain: QuickToolchain | None) ->
             if toolchain is not None:
                 toolchain.switch(is_on=not request["stock_toolchain"])
             with culprits.watched(request.get("switched_off")) as suspects:
-                observation = execute(request["module"]) | {"suspects": suspects()}
+                observation = execute(request["module"], request.get("spool"))
+                observation["suspects"] = suspects()
             observation |= {"features": coverage.take(), "changed_lines": coverage.take_watched()}
             connection.sendall(frames.encode(observation))
             gc.collect(0)  # only what this run made: the survivors of earlier ones add up

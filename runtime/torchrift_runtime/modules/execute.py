@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import json
 import linecache
@@ -16,7 +17,7 @@ from ..checked_kernels import stop_checking
 from ..frames import Message
 from ..observing import failures
 from ..observing.rounding import Instrument, instrument_for
-from ..observing.snapshots import Snapshot, unseen
+from ..observing.snapshots import Snapshot, Spool, unseen
 from ..observing.values import Walk
 from . import caches, coverage, tracing
 from .cuda_graphs import replays_expected
@@ -35,12 +36,13 @@ def _load(source: str) -> ModuleType:
     return module
 
 
-def execute(source: str) -> Message:
+def execute(source: str, spool_path: str | None = None) -> Message:
     """An observation, in the form of observations/wire.h."""
     snapshots: list[Message] = []
     not_compared: list[str] = []
 
     instrument = Instrument()
+    spool: Spool | None = None
 
     def observe(step: int, **roles: dict[str, object]) -> None:
         with unseen():
@@ -55,11 +57,12 @@ def execute(source: str) -> Message:
             not_compared.extend(walk.not_compared)
             instrument.look_at([n.numbers for n in walk.nodes if torch.is_tensor(n.numbers)])
             for node in walk.nodes:
-                snapshots.append({"step": step, **Snapshot(node).encoded(exact=instrument.exact)})
+                snapshots.append({"step": step, **Snapshot(node).encoded(spool, instrument.exact)})
 
     observation: Message = {"outcome": "returned", "snapshots": snapshots}
     observation["not_compared"] = not_compared
     try:
+        spool = Spool(spool_path) if spool_path else None
         caches.prepare_for(source)
         with failures.suppressed() as swallowed:
             module = _load(source)
@@ -73,6 +76,9 @@ def execute(source: str) -> Message:
     except BaseException as error:
         observation.update(outcome="raised", failure=failures.describe(error))
         tracing.note_stop(error)
+    if spool is not None:
+        with contextlib.suppress(OSError):  # a write has raised it already
+            spool.close()
     stop_checking()
     observation |= tracing.take() | instrument.take_evidence()
     observation["compiled_graphs"] = counters["stats"]["unique_graphs"]
