@@ -61,6 +61,8 @@ constexpr auto kLimits = std::to_array<Limit>({
      "export does not change an input's shape"},
     {Export, "", "Found a graph input that requires gradients, and received a mutation",
      "export does not write to what needs a gradient"},
+    {Export, "", "specified that the operator mutates the argument, but",
+     "a draft of export takes a write that changes no value for none"},
     {UsersExport, "ValueError", "Trying to flatten user inputs",
      "an exported program takes only inputs like its examples"},
     {UsersExport, "ValueError", "Ran into a kwarg keyword mismatch",

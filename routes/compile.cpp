@@ -74,6 +74,18 @@ void allow_for_freezing(Terms& terms) {
 /// An option of the route `triton`, which no program has.
 constexpr const char* kInterpreted = "interpreted";
 
+/// Several options fill one dict of passes, and of two entries with one key Python keeps the last.
+void add_setting(python::Lines& chosen, std::string_view setting) {
+  const size_t dict = setting.find('{');
+  const auto earlier = std::ranges::find_if(
+      chosen, [&](const std::string& other) { return other.starts_with(setting.substr(0, dict)); });
+  if (dict == std::string_view::npos || earlier == chosen.end()) {
+    chosen.emplace_back(setting);
+  } else {
+    *earlier += fmt::format(" | {}", setting.substr(dict));
+  }
+}
+
 python::Lines chosen_settings(const std::set<std::string>& options) {
   const bool is_interpreted = options.contains(kInterpreted);
   python::Lines chosen;
@@ -83,7 +95,7 @@ python::Lines chosen_settings(const std::set<std::string>& options) {
     const bool applies = is_interpreted ? !option.settings.starts_with(R"("cpp)")
                                         : !is_for_triton || options.contains("cuda");
     if (applies && !option.settings.empty() && options.contains(std::string(option.name)))
-      chosen.emplace_back(option.settings);
+      add_setting(chosen, option.settings);
   }
   return chosen;
 }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <cstring>
+
 #include "program/layout.h"
 #include "subjects/programs/examination.h"
 #include "subjects/programs/passage.h"
@@ -67,7 +69,7 @@ TEST(Routes, EveryVariantAgreesWithEagerOnAModel) {
       {"export", {"draft"}},
       {"fx", {"rewritten", "partitioned", "split"}},
       {"fx", {"folded", "interpreter"}},
-      {"triton", {"view_passes"}},
+      {"triton", {"view_passes", "split_cat_passes", "batch_fusions"}},
       {"inductor", {"batch_fusions", "aten_batch_fusions"}},
       {"triton", {"combined_kernels", "aten_split_cat_passes"}},
       {"aoti", {}},
@@ -92,6 +94,27 @@ TEST(Routes, FreezingMakesConstantsOfTheWeightsAndATemplateTakesTheirProduct) {
   Program thawed = program;
   thawed.options.erase("freezing");
   EXPECT_THAT(outcome(route_named("inductor"), thawed), HasSubstr("no C++ template fits"));
+}
+
+TEST(Routes, OptionsThatFillOneDictOfPassesAllApply) {
+  const python::Harness harness{.callee = "len", .options = {"split_cat_passes", "batch_fusions"}};
+  const std::string module =
+      fmt::format(R"(import torch
+def main(observe):
+    compile = lambda function, options: options["pre_grad_fusion_options"]
+    assert {{"split_cat_pass", "batch_relu"}} <= {}.keys()
+)",
+                  route_named("inductor").spell(harness).expression.substr(std::strlen("torch.")));
+  EXPECT_EQ(shared_worker().run(module).failure.traceback, "");
+}
+
+TEST(Routes, ADraftMayRefuseAWriteThatChangesNoValue) {
+  Program program = dressed(R"(
+    option draft regions { r0: function()  r1: mutating_op() } inputs { v0: float32[2] = arange() }
+    function { cumsum_(v0, dim=0) in r1  v1: bool = neg(v0) return(v1) } scenario { call() })");
+  EXPECT_THAT(outcome(route_named("export"), program), HasSubstr("changes no value"));
+  program.inputs[0] = valid("v0: float32[2] = full(1.0)", "return(v0)").inputs[0];
+  EXPECT_EQ(outcome(route_named("export"), program), "pass");
 }
 
 TEST(Routes, SiblingsThatAreBatchedMayShareOneStorage) {
