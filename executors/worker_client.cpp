@@ -124,7 +124,7 @@ Observation Worker::run(const std::string& module, Toolchain toolchain) {
       for (const uint32_t feature : reply.value("features", std::vector<uint32_t>{}))
         features_.push_back(feature);
       changed_lines_.merge(reply.value("changed_lines", std::set<std::string>{}));
-      return read_observation(reply, spool);
+      return read_observation(reply, &spool);
     } catch (const std::exception& error) {
       observation.failure.message = error.what();
     }

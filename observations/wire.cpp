@@ -146,8 +146,6 @@ void to_json(Json& json, const Observation& observation) {
   if (observation.outcome != Outcome::Returned) json["failure"] = observation.failure;
 }
 
-namespace {
-
 Observation read_observation(const Json& json, const Spool* spool) {
   using Texts = std::vector<std::string>;
   Observation observation{.outcome = read_enum<Outcome>(json.at("outcome"), kOutcomes),
@@ -168,14 +166,8 @@ Observation read_observation(const Json& json, const Spool* spool) {
   return observation;
 }
 
-}  // namespace
-
 void from_json(const Json& json, Observation& observation) {
   observation = read_observation(json, nullptr);
-}
-
-Observation read_observation(const Json& json, const Spool& spool) {
-  return read_observation(json, &spool);
 }
 
 Run read_run(const Json& json, const std::shared_ptr<const Spool>& spool) {

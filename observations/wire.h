@@ -16,7 +16,8 @@ namespace torchrift {
 
 void to_json(Json& json, const Observation& observation);
 void from_json(const Json& json, Observation& observation);
-Observation read_observation(const Json& json, const Spool& spool);
+/// Without a spool, all elements must stand in the JSON.
+Observation read_observation(const Json& json, const Spool* spool);
 /// Its steps read their snapshots from the spool when asked, and throw UserError for garbled ones.
 Run read_run(const Json& json, const std::shared_ptr<const Spool>& spool);
 
