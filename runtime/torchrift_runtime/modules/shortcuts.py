@@ -4,16 +4,46 @@ from __future__ import annotations
 
 import functools
 import importlib
+import linecache
+import traceback
 from typing import Any
 
 import torch._dynamo
 
+# By module of Dynamo's, what only its logs read, and what stands in for it.
+FOR_LOGS: dict[str, dict[str, object]] = {
+    "guards": {"profile_guard_manager": 0.0},  # it flushes the CPU's caches
+    "exc": {"_extract_stack_with_positions": traceback.StackSummary()},
+    "symbolic_convert": {"get_funcname": None},
+    "utils": dict.fromkeys(
+        (
+            "_get_dynamo_config_for_logging",
+            "_scrubbed_inductor_config_for_logging",
+            "_functorch_config_for_logging",
+        )
+    ),
+}
+
 
 def take_shortcuts() -> None:
-    # Dynamo flushes the CPU's caches to time new guards for its logs.
-    guards: Any = torch._dynamo.guards
-    guards.profile_guard_manager = lambda *_: 0.0
+    _spare_the_logs()
+    _remember_algebra()
 
+
+def _plain_frame(_: object, frame: traceback.FrameSummary, **__: object) -> str:
+    return f'  File "{frame.filename}", line {frame.lineno}, in {frame.name}\n    {frame.line}\n'
+
+
+def _spare_the_logs() -> None:
+    for module, results in FOR_LOGS.items():
+        for name, result in results.items():
+            setattr(getattr(torch._dynamo, module), name, lambda *_, result=result: result)
+    # Each node of a graph gets a formatted stack, for whose carets Python parses every line.
+    setattr(traceback.StackSummary, "format_frame_summary", _plain_frame)  # noqa: B010
+    linecache.checkcache = lambda filename=None: None
+
+
+def _remember_algebra() -> None:
     # Inductor simplifies the same few index expressions for every kernel.
     sympy: Any = importlib.import_module("sympy")
     simplify = sympy.simplify
