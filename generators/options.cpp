@@ -71,6 +71,8 @@ constexpr auto kOccasions = std::to_array<Occasion>({
     {"capture_data", odds::kCapturesData, reads_data},
     {"compiled_autograd", odds::kCompilesAutograd, [](const Program&) { return true; },
      Gradients::With},
+    {"named_batch", odds::kNamesItsBatch,
+     [](const Program& program) { return program.options.contains("dynamic"); }},
     {"freezing", odds::kFreezes, has_constant_weights, Gradients::Without},
     {"product_templates", odds::kUsesTemplates, may_fit_a_template, Gradients::Without},
     {"split_cat_passes", odds::kTurnsOnAPass, splits},

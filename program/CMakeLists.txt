@@ -22,9 +22,10 @@ target_sources(program PRIVATE
   language/listing.cpp language/program.cpp language/rule.cpp language/scripts.cpp
   language/spelling.cpp language/text.cpp
   language/rules/arrays.cpp language/rules/control.cpp language/rules/exceptions.cpp
-  language/rules/functions.cpp language/rules/iterators.cpp language/rules/mappings.cpp
-  language/rules/numbers.cpp language/rules/objects.cpp language/rules/protocols.cpp
-  language/rules/records.cpp language/rules/sequences.cpp language/rules/strings.cpp
+  language/rules/functions.cpp language/rules/gradients.cpp language/rules/iterators.cpp
+  language/rules/mappings.cpp language/rules/modules.cpp language/rules/numbers.cpp
+  language/rules/objects.cpp language/rules/protocols.cpp language/rules/records.cpp
+  language/rules/regions.cpp language/rules/sequences.cpp language/rules/strings.cpp
   language/rules/tensors.cpp language/rules/variables.cpp)
 
 target_sources(program PRIVATE

@@ -37,6 +37,8 @@ inline constexpr auto kOptions = std::to_array<Option>({
      "torch._dynamo.config.automatic_dynamic_shapes"},
     {"nested_graph_breaks", 0.02, "", "_dynamo.config.patch(nested_graph_breaks=True)",
      "torch._dynamo.config.nested_graph_breaks"},
+    {"traced_autograd", 0, "", "_dynamo.config.patch(trace_autograd_ops=True)",
+     "torch._dynamo.config.trace_autograd_ops"},
     {"recompute_all", 0.04, "", "_functorch.config.patch(activation_memory_budget=0.0)",
      "torch._functorch.config.activation_memory_budget"},
     {"no_view_replay", 0.02, "", "_functorch.config.patch(view_replay_for_aliased_outputs=False)",
@@ -108,6 +110,9 @@ inline constexpr auto kOptions = std::to_array<Option>({
     {"decompositions", 0.4},
     {"unflatten", 0.2},
     {"draft", 0.08},
+    // With `dynamic`: one `Dim` for the arguments' first size, in place of `Dim.AUTO` for all.
+    {"named_batch", 0},
+    {"exported_twice", 0.1},
     // export, jit and copy; for copy, the state_dict.
     {"save_and_load", 0.3},
     // jit

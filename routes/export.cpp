@@ -27,7 +27,20 @@ Terms export_terms(const std::set<std::string>& options) {
   return terms;
 }
 
+/// The first argument with several rows gives the batch's size.
+std::string batch_shapes(const Harness& harness) {
+  python::Lines shapes;
+  std::optional<int64_t> rows;
+  for (const Harness::Argument& argument : harness.arguments) {
+    const int64_t own = argument.shape.empty() ? 0 : argument.shape[0];
+    if (!rows && own > 1) rows = own;
+    shapes.emplace_back(own == rows ? R"({0: torch.export.Dim("batch")})" : "None");
+  }
+  return "[" + join(shapes, ", ") + "]";
+}
+
 std::string dynamic_shapes(const Harness& harness) {
+  if (harness.has("named_batch")) return batch_shapes(harness);
   if (!harness.arguments[0].dynamic_dims)
     return "[[torch.export.Dim.AUTO] * t.dim() for t in " + example_inputs(harness) + "]";
   python::Lines shapes;
@@ -48,9 +61,13 @@ Compilation spell_export(const Harness& harness) {
     compilation.lines.push_back("shapes = " + dynamic_shapes(harness));
     settings += ", dynamic_shapes=shapes";
   }
-  compilation.lines.push_back(fmt::format("exported = torch.export.{}({}, {}{})",
-                                          harness.has("draft") ? "draft_export" : "export",
-                                          harness.callee, example_inputs(harness), settings));
+  const auto add_export = [&](const std::string& module) {
+    compilation.lines.push_back(fmt::format("exported = torch.export.{}({}, {}{})",
+                                            harness.has("draft") ? "draft_export" : "export",
+                                            module, example_inputs(harness), settings));
+  };
+  add_export(harness.callee);
+  if (harness.has("exported_twice")) add_export("exported.module()");
   return compilation;
 }
 

@@ -25,4 +25,9 @@ bool covers(const std::string& token, const std::string& essential) {
   return true;
 }
 
+Trait trait_of_option(const std::string& option) {
+  return option == "dynamic" || option == "mark_dynamic" ? Trait::DynamicShapes
+                                                         : Trait::option(option);
+}
+
 }  // namespace torchrift

@@ -13,4 +13,6 @@ bool has_all(const Essentials& parts, const Essentials& needed);
 /// least its keywords.
 bool covers(const std::string& token, const std::string& essential);
 
+Trait trait_of_option(const std::string& option);
+
 }  // namespace torchrift

@@ -125,6 +125,10 @@ Program generate(Rng& rng, const Interest& interest) {
          --count)
       draft.body.children.push_back(drawing.statement(kInBody));
     if (rng.chance(odds::kDynamic)) draft.options.emplace("dynamic");
+    if (has_within(draft.body, kDifferentiates) && rng.chance(odds::kTracesAutograd))
+      draft.options.emplace("traced_autograd");
+    if (has_within(draft.body, kBreaksGraph) && rng.chance(odds::kNestsGraphBreaks))
+      draft.options.emplace("nested_graph_breaks");
     std::optional<Program> program = completed(std::move(draft), {}, rng);
     while (program && rng.chance(odds::kAnotherCall))
       program = validated(with_another_call(std::move(*program), rng));

@@ -48,7 +48,8 @@ const std::vector<const Rule*>& rules() {
     for (const std::span<const Rule> table :
          {variable_rules(), number_rules(), string_rules(), sequence_rules(), mapping_rules(),
           iterator_rules(), function_rules(), control_rules(), exception_rules(), object_rules(),
-          protocol_rules(), record_rules(), array_rules(), tensor_rules()}) {
+          protocol_rules(), record_rules(), array_rules(), tensor_rules(), module_rules(),
+          gradient_rules(), region_rules()}) {
       for (const Rule& rule : table) all.push_back(&rule);
     }
     return all;

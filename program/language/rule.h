@@ -77,6 +77,10 @@ inline constexpr Flags kSince311 = 1 << 11;
 inline constexpr Flags kSince312 = 1 << 12;
 /// It writes past a subclass of `dict`. That corrupts an `OrderedDict`, so none may be in reach.
 inline constexpr Flags kBypassesOrder = 1 << 13;
+/// It traces many operators, and so costs as much as several others.
+inline constexpr Flags kIsDear = 1 << 14;
+/// It runs a backward pass, which Dynamo traces only when it is told to.
+inline constexpr Flags kDifferentiates = 1 << 15;
 
 /// One construct. In its templates:
 ///
@@ -124,5 +128,8 @@ std::span<const Rule> protocol_rules();
 std::span<const Rule> record_rules();
 std::span<const Rule> array_rules();
 std::span<const Rule> tensor_rules();
+std::span<const Rule> module_rules();
+std::span<const Rule> gradient_rules();
+std::span<const Rule> region_rules();
 
 }  // namespace torchrift::language

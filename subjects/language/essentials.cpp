@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "program/language/listing.h"
+#include "subjects/essentials.h"
 #include "support/text.h"
 
 namespace torchrift::language {
@@ -125,7 +126,8 @@ Essentials essentials_of(const Program& program) {
   });
   Essentials essentials{.operators = {names.begin(), names.end()}};
   if (!program.changes.empty()) essentials.traits.emplace_back(Trait::SecondCall);
-  if (program.options.contains("dynamic")) essentials.traits.emplace_back(Trait::DynamicShapes);
+  for (const std::string& option : program.options)
+    essentials.traits.push_back(trait_of_option(option));
   std::ranges::sort(essentials.traits);
   return essentials;
 }

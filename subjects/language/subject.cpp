@@ -17,6 +17,7 @@ constexpr int64_t kFactorBeyondDynamo = 200;
 constexpr double kCodegenAppetite = 0.03;
 /// A graph break has no features of its own, so it counts as a rule that was tried twice.
 constexpr double kInterestOfABreak = 0.2;
+constexpr double kDearness = 2;
 
 /// It breaks the graph and calls twice, since both import much on first use.
 constexpr std::string_view kSampleProgram = R"(family python
@@ -154,7 +155,7 @@ SubjectPtr generate_toward(Rng& rng, const Rarity& rarity, double /*kind*/) {
     const std::vector<std::string> features = features_of_head(node);
     double total = 0;
     for (const std::string& feature : features) total += rarity(feature);
-    return total / static_cast<double>(features.size());
+    return total / static_cast<double>(features.size()) / (node.rule->is(kIsDear) ? kDearness : 1);
   }));
 }
 

@@ -63,9 +63,7 @@ std::vector<Trait> traits_of(const Program& program) {
     if (element_count(program.type_of(parameter).shape) == 0) traits.insert(Trait::EmptyTensor);
   }
   if (traits.contains(Trait::AliasedInputs)) traits.erase(Trait::ViewInput);
-  for (const std::string& option : program.options)
-    traits.insert(option == "dynamic" || option == "mark_dynamic" ? Trait::DynamicShapes
-                                                                  : Trait::option(option));
+  for (const std::string& option : program.options) traits.insert(trait_of_option(option));
   if (program.has_step<Resize>()) traits.insert(Trait::DynamicShapes);
   for (const Dress* dress : dresses_of(program)) {
     if (dress->slot == Slot::Access) traits.insert(Trait::State);
