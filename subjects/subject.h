@@ -107,6 +107,8 @@ class Subject {
   [[nodiscard]] virtual std::vector<SubjectPtr> written_out() const { return {}; }
   /// For a program that has a finding's parts: whether it has them inside the extent.
   [[nodiscard]] virtual bool lies_in(const Essentials&) const { return true; }
+  /// Whether a part of it shares its code with a finding's, so that reduction may lead there.
+  [[nodiscard]] virtual bool has_a_relative_of(const Essentials&) const { return false; }
   /// The same program without a finding's essential part. Null when there is none to take out.
   [[nodiscard]] virtual SubjectPtr without(const Essentials& essentials) const = 0;
 

@@ -4,9 +4,7 @@
 
 #include "executors/builtin/fatal.h"
 #include "oracles/oracles.h"
-#include "program/operator.h"
 #include "program/text.h"
-#include "reducer/stand_ins.h"
 #include "subjects/examination.h"
 #include "subjects/families.h"
 #include "support/text.h"
@@ -20,19 +18,6 @@ namespace {
 using Outcome = TriageResult::Outcome;
 
 constexpr double kNominalScriptSeconds = 3;
-
-/// Reduction may lead such a program into the finding, since its operator shares that one's code.
-bool has_a_relative_of(const Subject& program, const Finding& finding) {
-  return std::ranges::any_of(program.parts(), [&](const Part& part) {
-    const auto& [kind, name] = part;
-    const Operator* op = kind == "operator" ? find_operator(name) : nullptr;
-    const Operator* relative = op != nullptr ? reducer::plainer_relative(*op) : nullptr;
-    return relative != nullptr &&
-           std::ranges::any_of(finding.essentials.operators, [&](const std::string& token) {
-             return token.substr(0, token.find('(')) == relative->name;
-           });
-  });
-}
 
 class Inquiry {
  public:
@@ -153,7 +138,8 @@ class Inquiry {
       const bool lies_beside =
           resembles(all_parts_of(*program), finding) &&
           !finding.essentials.extent.excluded(program->facets(finding.essentials)).empty();
-      if (!lies_beside && (!spoils_a_stand_in(finding) || has_a_relative_of(*program, finding)))
+      if (!lies_beside &&
+          (!spoils_a_stand_in(finding) || program->has_a_relative_of(finding.essentials)))
         continue;
       if (program->lies_in(finding.essentials)) {
         const SubjectPtr rest = program->without(finding.essentials);

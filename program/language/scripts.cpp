@@ -101,9 +101,9 @@ class Script {
   /// What both sides share.
   [[nodiscard]] Listing top() const {
     Listing file;
-    for (const std::string& definition :
-         has_flag(program_, kAltersClasses) ? Lines{} : lister_.definitions())
-      append(file, Lines{"", definition});
+    for (const std::string& definition : lister_.definitions()) {
+      if (!is_renewed(definition)) append(file, Lines{"", definition});
+    }
     if (!lister_.has(Origin::Cell)) {
       file.emplace_back();
       append(file, lister_.function(harness_.is_module));
@@ -113,12 +113,13 @@ class Script {
 
   /// `choice` sets `fn`.
   [[nodiscard]] Listing definitions(const std::string& heading, const Lines& choice) const {
-    const bool renews_classes = has_flag(program_, kAltersClasses);
+    Lines renewed = lister_.definitions();
+    std::erase_if(renewed, [&](const std::string& definition) { return !is_renewed(definition); });
     Listing file = top();
     append(file, Lines{"", heading});
-    if (const Lines names = global_names(renews_classes); !names.empty())
+    if (const Lines names = global_names(renewed); !names.empty())
       append(file, Lines{"global " + join(names, ", ")}, 1);
-    if (renews_classes) append(file, lister_.definitions(), 1);
+    append(file, renewed, 1);
     if (lister_.has(Origin::Cell)) append(file, lister_.function(harness_.is_module), 1);
     if (harness_.is_module) append(file, Lines{"model = Model()"}, 1);
     Listing values;
@@ -134,6 +135,12 @@ class Script {
   }
 
  private:
+  /// Whether each side defines it anew.
+  [[nodiscard]] bool is_renewed(const std::string& definition) const {
+    const bool is_an_import = definition.starts_with("import ") || definition.starts_with("from ");
+    return !is_an_import && has_flag(program_, kAltersClasses);
+  }
+
   [[nodiscard]] bool is_named(const std::string& name) const {
     return names_all_ || Pattern(R"x((?<![\w.']))x" + name + R"(\b)").occurs_in(last_line_);
   }
@@ -150,14 +157,13 @@ class Script {
            !is_named(lister_.name(variable));
   }
 
-  [[nodiscard]] Lines global_names(bool with_definitions) const {
+  [[nodiscard]] Lines global_names(const Lines& definitions) const {
     static const Pattern kDefined(R"((?:^|\n)(?:(?:class|def) (\w+)|(\w+) = ))");
     Lines names;
     for (const Variable& variable : program_.variables) {
       if (variable.origin == Origin::Global) names.push_back(lister_.name(variable));
     }
-    const std::string source = with_definitions ? join(lister_.definitions(), "\n") : "";
-    for (const Pattern::Groups& found : kDefined.search_all(source))
+    for (const Pattern::Groups& found : kDefined.search_all(join(definitions, "\n")))
       names.push_back(found[1] + found[2]);
     return names;
   }

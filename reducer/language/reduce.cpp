@@ -12,14 +12,30 @@ namespace {
 
 using Edits = std::vector<Program>;
 
+/// By type, the rule that changes a variable of it most plainly.
+constexpr std::array<std::pair<Type, std::string_view>, 6> kPlainestChanges{{
+    {Type::List, "list.append"},
+    {Type::Dict, "dict assignment"},
+    {Type::Set, "set.add"},
+    {Type::Deque, "deque.append"},
+    {Type::Obj, "attribute assignment"},
+    {Type::Iter, "list"},
+}};
+
+bool is_a_plainest_change(const Rule& rule) {
+  return std::ranges::count(kPlainestChanges | std::views::values, rule.name) > 0;
+}
+
 /// Lower is simpler. What is not plain comes first, since a finding is named after it.
 auto complexity_of(const Program& program) {
   size_t constructs = program.options.size() + program.changes.size();
+  size_t uncommon = 0;
   size_t statements = 0;
   size_t nodes = 0;
   size_t choices = 0;
   visit(program, [&](const Node& node, const Site&) {
     constructs += node.rule->is(kPlain) ? 0 : 1;
+    uncommon += node.rule->is(kPlain) || is_a_plainest_change(*node.rule) ? 0 : 1;
     statements += node.type() == Type::Statement ? 1 : 0;
     ++nodes;
     choices += std::reduce(node.choices.begin(), node.choices.end());
@@ -30,8 +46,8 @@ auto complexity_of(const Program& program) {
     origins += static_cast<size_t>(variable.origin) + (variable.is_returned ? 1 : 0);
     names += variable.rule - variable_rules().data();
   }
-  return std::tuple(constructs, statements, program.variables.size(), nodes, origins, choices,
-                    names);
+  return std::tuple(constructs, uncommon, statements, program.variables.size(), nodes, origins,
+                    choices, names);
 }
 
 const Rule& first_result() { return rule_named("v"); }
@@ -202,6 +218,27 @@ Edits choose_the_first(const Program& program) {
   return edits;
 }
 
+/// Where no result is looked at, the fault is in what becomes of a variable. If any change of it
+/// shows that, the plainest one stays, and all its cases come out alike.
+Edits change_a_variable_plainly(const Program& program) {
+  const auto holds_a_result = [](const Variable& variable) {
+    return variable.rule->type == Type::Other &&
+           (variable.is_returned || variable.origin != Origin::Local);
+  };
+  Edits edits;
+  if (!program.changes.empty() || std::ranges::any_of(program.variables, holds_a_result))
+    return edits;
+  for (const Variable& variable : program.variables) {
+    const Rule* rule = plainest_change_of(variable.rule->type);
+    if (rule == nullptr) continue;
+    Node change = with_choices({.rule = rule}, Choices(alternatives_of(*rule).size()));
+    change.children[0] = {.rule = variable.rule};
+    edits.push_back(with_body(
+        program, {rule->type == Type::Statement ? change : kept_in(first_result(), change)}));
+  }
+  return edits;
+}
+
 /// A variable that the body has lost would only be returned as it came.
 void forget_unmentioned(Program& program) {
   std::set<const Rule*> mentioned;
@@ -210,11 +247,19 @@ void forget_unmentioned(Program& program) {
     variable.is_returned &= mentioned.contains(variable.rule) || program.body.children.empty();
 }
 
-constexpr std::array<reducer::Pass<Program>, 8> kPasses{
-    drop_calls_and_options, keep_one_statement, drop_statements,  isolate_expressions,
-    simplify_expressions,   simplify_variables, try_other_values, choose_the_first};
+constexpr std::array<reducer::Pass<Program>, 9> kPasses{
+    drop_calls_and_options, keep_one_statement,        drop_statements,
+    isolate_expressions,    simplify_expressions,      simplify_variables,
+    try_other_values,       change_a_variable_plainly, choose_the_first};
 
 }  // namespace
+
+const Rule* plainest_change_of(Type type) {
+  for (const auto& [changed, name] : kPlainestChanges) {
+    if (changed == type) return &rule_named(name);
+  }
+  return nullptr;
+}
 
 reducer::Reduction<Program> reduce(const Program& program, const reducer::Goal<Program>& goal) {
   const auto admit = [](Program edit, const Program& best) {

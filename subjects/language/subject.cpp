@@ -124,6 +124,13 @@ class LanguageSubject : public Subject {
     return subject_if(without_essentials(program_, {.operators = {"try"}}));
   }
 
+  [[nodiscard]] bool has_a_relative_of(const Essentials& essentials) const override {
+    return std::ranges::any_of(program_.variables, [&](const Variable& variable) {
+      const Rule* change = plainest_change_of(variable.rule->type);
+      return change != nullptr && std::ranges::count(essentials.operators, change->name) > 0;
+    });
+  }
+
   [[nodiscard]] bool lies_in(const Essentials& essentials) const override {
     return language::lies_in(program_, essentials);
   }

@@ -184,8 +184,8 @@ Family family() {
       .parse = [](std::string_view text) { return subject_of(parse_network(text)); },
       .sample =
           [] { return subject_of(tidied({.source = {.blocks = {"LayerNorm"}}, .calls = {{}}})); },
-      .codegen_appetite = kCodegenAppetite,
       .candidates = 8,
+      .codegen_appetite = kCodegenAppetite,
       .is_of_scripts = true};
 }
 

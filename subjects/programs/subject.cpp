@@ -17,6 +17,7 @@
 #include "program/text.h"
 #include "program/weights.h"
 #include "reducer/reduce.h"
+#include "reducer/stand_ins.h"
 #include "subjects/programs/checks.h"
 #include "subjects/programs/essentials.h"
 #include "subjects/programs/examination.h"
@@ -254,6 +255,16 @@ class ProgramSubject : public Subject {
       input.arguments = {++seed};
     }
     return subject_if(builtin::validated(std::move(other)));
+  }
+
+  [[nodiscard]] bool has_a_relative_of(const Essentials& essentials) const override {
+    return std::ranges::any_of(program_.body, [&](const Statement& statement) {
+      const Operator* relative = reducer::plainer_relative(*statement.op);
+      return relative != nullptr &&
+             std::ranges::any_of(essentials.operators, [&](const std::string& token) {
+               return token.substr(0, token.find('(')) == relative->name;
+             });
+    });
   }
 
   [[nodiscard]] bool lies_in(const Essentials& essentials) const override {

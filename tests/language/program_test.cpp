@@ -89,6 +89,22 @@ TEST(PythonReduction, LeavesLittleBesidesWhatIsNeeded) {
   }
 }
 
+TEST(PythonReduction, LeavesThePlainestChangeWhereAnyWouldDo) {
+  const auto reduced = [](const std::string& statement, const std::set<std::string>& faulty) {
+    const auto shows_it = [&](const language::Program& candidate) {
+      const language::Variable* xs = candidate.variable(&language::rule_named("xs"));
+      return xs != nullptr && xs->origin == language::Origin::Module &&
+             std::ranges::any_of(faulty, std::bind_front(uses, candidate));
+    };
+    const auto program =
+        python_program(variable("xs", "module", R"(["list literal", 0])"), statement);
+    return language::essentials_of(language::reduce(program, {shows_it}).program).operators;
+  };
+  const std::string reverse = R"(["list.reverse", ["xs"]])";
+  EXPECT_THAT(reduced(reverse, {"list.reverse", "list.append"}), ElementsAre("list.append"));
+  EXPECT_THAT(reduced(reverse, {"list.reverse"}), ElementsAre("list.reverse"));
+}
+
 TEST(PythonExtent, TellsOriginsApartAndSteersRoundItsOwnOnly) {
   const std::string pop = R"(["keep", ["v"], ["list.pop", 0, ["xs"]]])";
   const auto popping = [&](const std::string& origin) {

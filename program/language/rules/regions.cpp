@@ -18,10 +18,10 @@ $=other = a, region@($1, $2))",
 def region@(t, held):
     return t + `?held;held;held;sum(held);sum(held.values());held.a;held(1);len(held)`)"},
     {Statement, "compile region that is a closure", R"(
-region = torch.compiler.nested_compile_region(lambda t, k: t * k + $^int)
-a = region($&tensor, 1)
+marked = torch.compiler.nested_compile_region(lambda a, k: a * k + $^int)
+a = marked($&tensor, 1)
 `pass;$block`
-$=other = a, region($2, `1;2;1.0;True`))",
+$=other = a, marked($2, `1;2;1.0;True`))",
      kIsDear | kRaises},
     {Other, "compile region of modules", "[shift($&tensor) for shift in (Shift(1), `Shift(1);Shift($int);Shift(1.0);Shift(1).eval()`, Shift(2))]", kIsDear | kRaises, R"(
 class Shift(torch.nn.Module):
