@@ -29,9 +29,11 @@ bool shows(const Observation& ending, const Symptom& symptom) {
       return ending.outcome != Outcome::Raised || failure.type == "MemoryError" ||
              failure.message.find("allocate") != std::string::npos;
     case Kind::Exception:
-      // Either may be reworded or moved while the fault stays.
+      // Either may be reworded or moved while the fault stays. A message that quotes the program's
+      // values is not kept.
       return failure.type == symptom.type &&
-             (failure.frame == symptom.frame || scrub(failure.message) == symptom.message);
+             (failure.frame == symptom.frame || symptom.message.empty() ||
+              scrub(failure.message) == symptom.message);
     case Kind::ExceptionType:
       return symptom.type.starts_with(failure.type + " ");
     case Kind::MissingException:

@@ -113,7 +113,9 @@ Edits isolate_expressions(const Program& program) {
     const Rule& result =
         statement.rule->name == "keep" ? *statement.children[0].rule : first_result();
     visit(statement, {}, [&](const Node& node, const Site&) {
-      if (!node.rule->is(kPlain) && accepts(Type::Any, node.type()))
+      const auto is_a_construct = [](const Node& part) { return !part.rule->is(kPlain); };
+      if (accepts(Type::Any, node.type()) &&
+          (is_a_construct(node) || std::ranges::any_of(node.children, is_a_construct)))
         lists.push_back({kept_in(result, node)});
     });
     std::ranges::reverse(lists);

@@ -113,6 +113,16 @@ TEST(PythonTrial, AFrameThatDynamoSkipsIsNotTried) {
   EXPECT_THAT(skipped.tracing().stopping, Contains("python break within for"));
 }
 
+TEST(PythonTrial, ARefusalThatTheProgramCatchesIsNoWrongResult) {
+  const std::string pops = R"(["compile region that is a closure", 0, 0,
+                               ["list.pop", 0, ["xs"]], ["x"], ["v"]])";
+  const auto program = python_program(variable("xs", "local", R"(["list literal", 2])"),
+                                      R"(["try", ["block", )" + pops + R"(], ["v2"]])");
+  LanguageExamination examination(shared_worker(), program);
+  const Verdict& verdict = examination.on(route_named("dynamo"));
+  EXPECT_EQ(verdict.reason, "PyTorch declines this use") << verdict.evidence.detail;
+}
+
 TEST(PythonTrial, OneCallIsReproducedWithoutAHarness) {
   const SubjectPtr program = language::subject_of(python_program(
       variable("xs", "argument", kList) + "," + variable("v", "local", R"(["None"])", true), kPop));

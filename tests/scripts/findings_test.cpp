@@ -4,6 +4,7 @@
 #include "support/files.h"
 #include "tests/helpers/workers.h"
 #include "tests/scripts/helpers.h"
+#include "triage/retest.h"
 
 namespace torchrift::scripts {
 namespace {
@@ -17,6 +18,16 @@ std::vector<std::string> reproducers() {
   }
   std::ranges::sort(names);
   return names;
+}
+
+TEST(Retest, KnowsAnErrorWhoseMessageWasNotKept) {
+  const Finding finding{.symptom = {Kind::Exception, "dynamo", "AttributeError"},
+                        .reproducer = "[].a\n"};
+  EXPECT_EQ(retest(test::script_worker(), finding).sighting.value().result, Sighting::Result::Same);
+  Finding other = finding;
+  other.reproducer = "[][0]\n";
+  EXPECT_EQ(retest(test::script_worker(), other).sighting.value().result,
+            Sighting::Result::Different);
 }
 
 class KnownBug : public testing::TestWithParam<std::string> {};

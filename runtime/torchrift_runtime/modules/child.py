@@ -40,7 +40,7 @@ def run_requests(connection: socket.socket, toolchain: QuickToolchain | None) ->
         faulthandler.enable()
         warnings.simplefilter("ignore")
         take_shortcuts()
-        tracing.watch_graph_breaks()
+        tracing.watch_stops()
         coverage.start()
         for module in json.loads(os.environ.pop(WARM_UP, "[]")):
             execute(module)

@@ -45,6 +45,8 @@ def execute(source: str, spool_path: str | None = None) -> Message:
     spool: Spool | None = None
 
     def observe(step: int, **roles: dict[str, object]) -> None:
+        if tracing.refusals:
+            raise tracing.refusals[0]
         with unseen():
             record(step, roles)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from types import CodeType
 from typing import Any
 
@@ -15,6 +15,8 @@ FILE_NAME = "<program>"
 
 _interpreted: set[int] = set()
 _stopping: set[int] = set()
+# They end a call where no graph may break, and the program's own `except` may catch them.
+refusals: list[BaseException] = []
 
 
 def note_line(code: CodeType, line: int) -> None:
@@ -27,19 +29,25 @@ def note_stop(error: BaseException) -> None:
     _stopping.update(frame.lineno for frame in stack if frame.filename == FILE_NAME)
 
 
-def watch_graph_breaks() -> None:
-    unsupported: Any = torch._dynamo.exc.Unsupported
-    initialize = unsupported.__init__
+def _watch(kind: Any, note: Callable[[BaseException], None]) -> None:
+    initialize = kind.__init__
 
     def noting(error: BaseException, *args: Any, **kwargs: Any) -> None:
         initialize(error, *args, **kwargs)
-        note_stop(error)
+        note(error)
 
-    unsupported.__init__ = noting
+    kind.__init__ = noting
+
+
+def watch_stops() -> None:
+    _watch(torch._dynamo.exc.Unsupported, note_stop)
+    if refusal := getattr(torch._dynamo.exc, "UncapturedHigherOrderOpError", None):
+        _watch(refusal, refusals.append)
 
 
 def take() -> Message:
     lines = {"interpreted_lines": sorted(_interpreted), "stopping_lines": sorted(_stopping)}
+    refusals.clear()
     _interpreted.clear()
     _stopping.clear()
     return lines
