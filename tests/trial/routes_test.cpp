@@ -67,6 +67,7 @@ TEST(Routes, EveryVariantAgreesWithEagerOnAModel) {
       {"export", {"strict", "save_and_load"}},
       {"export", {"unflatten"}},
       {"export", {"draft"}},
+      {"export", {"dynamic", "named_batch", "exported_twice"}},
       {"fx", {"rewritten", "partitioned", "split"}},
       {"fx", {"folded", "interpreter"}},
       {"triton", {"view_passes", "split_cat_passes", "batch_fusions"}},

@@ -63,7 +63,7 @@ class Pair@(torch.autograd.Function):
         `pass;ctx.mark_non_differentiable(output[1]);ctx.set_materialize_grads(False)`
     @staticmethod
     def backward(ctx, first, second):
-        return first + (7 if second is None else second) + sum(ctx.needs_input_grad), None)"},
+        return first if second is None else first + second, first if ctx.needs_input_grad[1] else None)"},
     {Other, "Jacobian", "torch.func.`jacrev;jacfwd;hessian`(lambda a, b: `a * b.sum() * $&int;{'p': a * a, 'q': (a * b)[0]};(a * a * b).sum()`, argnums=`0;1;(0, 1)`)(*[$tensor.double()] * 2)", kIsDear | kRaises},
     {Other, "torch.func.grad", "torch.func.`grad;grad_and_value`(lambda tree, k: ((tree['a'] * tree['b'][0] * $^int).sum(), tree['a'] + k), has_aux=True)({'a': $&tensor.double(), 'b': [$2.double() + 1]}, $small)", kIsDear | kRaises},
     {Other, "torch.func.vmap", "torch.func.vmap(lambda a, k: `a * k;{'p': a.sum(), 'q': a * $^int}`, in_dims=(`0;1;-1`, None)`;, out_dims=-1;, chunk_size=1`)($tensor.expand(2, -1), $small)", kIsDear | kRaises},
