@@ -33,7 +33,7 @@ const Operator* draw_rare(const Builder& builder) {
   for (const Operator& op : operators()) {
     if (!may_be_a_rare_blade(op) || std::ranges::count(body, &op, &Statement::op) > 0) continue;
     if (const double rarity = builder.interest(builder.program(), {.op = &op}); rarity > 0)
-      choices.emplace_back(&op, std::sqrt(op.weight) * rarity * rarity);
+      choices.emplace_back(&op, std::sqrt(op.weight) * rarity);
   }
   return choices.empty() ? builder.draw_by_policy(Form::Plain) : builder.rng().weighted(choices);
 }
