@@ -50,8 +50,7 @@ void Worker::start() {
   far_end = Descriptor();
   channel_.emplace(std::move(channel));
 
-  const Json hello = ask({{"seconds", options_.seconds},
-                          {"memory_bytes", options_.memory_bytes},
+  const Json hello = ask({{"memory_bytes", options_.memory_bytes},
                           {"quick_compiler", quick_compiler()},
                           {"uses_cuda", options_.uses_cuda},
                           {"job", scratch_->number()},
@@ -103,7 +102,8 @@ void Worker::fail_to_start(Channel::Status status) {
       fmt::format("'{}' is not a working Python with PyTorch 2: {}", target_.python, cause));
 }
 
-Observation Worker::run(const std::string& module, Toolchain toolchain) {
+Observation Worker::run(const std::string& module, Toolchain toolchain,
+                        std::optional<int64_t> patience) {
   if (stand_in_) return stand_in_(module);
   if (!process_ || (++runs_ % kRunsBetweenSizeChecks == 0 && scratch_->is_full())) start();
   const std::filesystem::path spool_path = scratch_->path() / "spool";
@@ -111,6 +111,7 @@ Observation Worker::run(const std::string& module, Toolchain toolchain) {
   std::filesystem::remove(spool_path);  // which a killed job may have left
   channel_->send({{"module", module},
                   {"spool", spool_path},
+                  {"seconds", std::min(options_.seconds, patience.value_or(options_.seconds))},
                   {"stock_toolchain", toolchain == Toolchain::Stock},
                   {"switched_off", switched_off_ ? Json(*switched_off_) : Json()},
                   {"new_child", std::exchange(wants_new_child_, false)}});

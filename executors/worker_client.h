@@ -61,8 +61,10 @@ class Worker {
   /// caches are paid for once.
   void warm_up(std::vector<std::string> modules);
 
-  /// Runs a module made by `python::worker_module`.
-  Observation run(const std::string& module, Toolchain toolchain = Toolchain::Quick);
+  /// Runs a module made by `python::worker_module`. `patience` may end it before the time limit.
+  Observation run(const std::string& module, Toolchain toolchain = Toolchain::Quick,
+                  std::optional<int64_t> patience = {});
+  [[nodiscard]] int64_t time_limit() const { return options_.seconds; }
   /// As in `Variation`, for the runs from now on.
   void switch_off(std::optional<std::vector<std::string>> suspects) {
     switched_off_ = std::move(suspects);

@@ -158,7 +158,8 @@ std::optional<Case> Ledger::take() {
     double suspect = 0;
     for (const std::string& name : entry.parts.operators)
       suspect = std::max(suspect, suspicion.at(name));
-    return std::tuple(builds_packages(&route_named(symptom.stage)), clocks_[queue_of(entry.item)],
+    const bool is_dear = builds_packages(&route_named(symptom.stage)) || symptom.kind == Kind::Hang;
+    return std::tuple(is_dear, clocks_[queue_of(entry.item)],
                       route_named(symptom.stage).generates_code, !is_silent(symptom.kind),
                       entry.item.attempts / 2, looks_known,
                       std::ranges::count(findings_, symptom, &Finding::symptom),

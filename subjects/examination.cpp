@@ -35,6 +35,9 @@ RunPtr Examination::Stages::run(const Route& route, const Request& request) {
 
 Verdict Examination::Stages::restated(const Route& route, Verdict failure, size_t step) {
   if (route.name == kEagerStage) return failure;
+  // However soon the run was given up, its reproducer must outlast the whole limit.
+  if (failure.symptom.kind == Kind::Hang)
+    failure.evidence.limit = examination_.worker_.time_limit();
   return examination_.restated(route, std::move(failure), step);
 }
 

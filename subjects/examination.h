@@ -50,9 +50,10 @@ class Examination : public Runnable {
   [[nodiscard]] virtual std::string eager_module() const = 0;
 
   Observation run_module(const std::string& module, double nominal_seconds,
-                         Toolchain toolchain = Toolchain::Quick) {
+                         Toolchain toolchain = Toolchain::Quick,
+                         std::optional<int64_t> patience = {}) {
     nominal_seconds_ += nominal_seconds;
-    return worker_.run(module, toolchain);
+    return worker_.run(module, toolchain, patience);
   }
 
   /// For a run that several routes or sides share.

@@ -14,6 +14,7 @@ MeasuredExtent measure_extent(Worker& worker, const Subject& reduced, const Find
   MeasuredExtent measured{{.is_measured = true, .own = own, .fails = own}};
   // Its place names an exception's cause, so there the extent only steers, and must come cheap.
   if (route.generates_code && identifies_cause(finding.symptom)) return measured;
+  if (finding.symptom.kind == Kind::Hang) return measured;
   Extent& extent = measured.extent;
   for (const SubjectPtr& variant : reduced.variants(finding.essentials, !route.generates_code)) {
     Facets others;

@@ -2,7 +2,6 @@ import torch
 
 
 def f(x):
-    v = None
     with torch.autocast("cpu", enabled=False) as v:
         pass
     return x + 1, v

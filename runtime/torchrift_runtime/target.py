@@ -63,6 +63,7 @@ CAPABILITIES = (
     "torch._dynamo.config.specialize_float",
     "torch._dynamo.config.automatic_dynamic_shapes",
     "torch._dynamo.config.nested_graph_breaks",
+    "torch._dynamo.config.trace_autograd_ops",
     "torch._dynamo.eval_frame._get_or_add_example_inputs",
     "torch._functorch.config.activation_memory_budget",
     "torch._functorch.config.view_replay_for_aliased_outputs",

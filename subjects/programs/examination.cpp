@@ -51,6 +51,15 @@ bool calls(const Program& program, const std::string& name) {
   });
 }
 
+/// A hang would cost the whole time limit at each step of its reduction. Nothing says how long
+/// another vendor's compiler or the start of a GPU may take.
+std::optional<int64_t> patience_for(const Route& route, const Program& program) {
+  constexpr double kLeastSeconds = 3;
+  constexpr double kTimesTheUsual = 300;
+  if (route.is_foreign || program.options.contains("cuda")) return std::nullopt;
+  return static_cast<int64_t>(kLeastSeconds + kTimesTheUsual * route.nominal_seconds);
+}
+
 }  // namespace
 
 std::string ProgramExamination::eager_module() const { return python::worker_module(program_, {}); }
@@ -115,7 +124,8 @@ RunPtr ProgramExamination::run(const Route& route, const Request& request) {
     const bool emulates = request.variation.matches_eager && !target().lacks(kPrecisionCasts);
     seen = run_module(
         python::worker_module(program, passage.compilation(emulates)), route.nominal_seconds,
-        program.options.contains("stock_toolchain") ? Toolchain::Stock : Toolchain::Quick);
+        program.options.contains("stock_toolchain") ? Toolchain::Stock : Toolchain::Quick,
+        patience_for(route, program));
   } else if (request.side == Side::Reference || request.side == Side::Repetition) {
     const std::string module = python::worker_module(program, {});
     seen = request.side == Side::Reference ? run_once(module) : run_module(module, 0);

@@ -5,6 +5,7 @@
 #include "program/flow/types.h"
 #include "subjects/flow/examination.h"
 #include "subjects/flow/subject.h"
+#include "support/pattern.h"
 #include "tests/flow/flows.h"
 #include "tests/helpers/pyro_worker.h"
 
@@ -112,7 +113,9 @@ TEST(FlowRoutes, GeneratedFlowsRunWithTheirTypesAndTheirModulesRun) {
   for (const Flow& flow : flows) {
     const Verdict verdict = FlowExamination(pyro_worker(), flow).second_opinion();
     // Pyro's `polynomial` views its input, and so raises after a layer that leaves gaps in it.
-    const bool is_pyros = verdict.symptom.frame.ends_with("polynomial.py:_call");
+    // And its `Permute.with_cache` forgets the dim.
+    const bool is_pyros = verdict.symptom.frame.ends_with("polynomial.py:_call") ||
+                          Pattern("is=permute.* rank=2.* cached").occurs_in(to_text(flow));
     EXPECT_TRUE(verdict.passed() || is_pyros) << to_text(flow) << verdict.evidence.detail;
     const Failure failure = pyro_worker().run(worker_module(flow, {})).failure;
     // The library's own faults, such as those of `StackTransform`, are for the laws to report.

@@ -66,11 +66,14 @@ TEST_F(LedgerTest, AnErrorOfAnEarlierStageExplainsTheSameOneOfALater) {
   EXPECT_EQ(ledger.take().value().symptom.stage, "dynamo");
 }
 
-TEST_F(LedgerTest, InductorsWrongResultsComeBeforeItsErrorsAndPackages) {
-  const std::vector<Symptom> in_order{
-      {Kind::Value, "inductor"}, {Kind::Exception, "inductor"}, {Kind::Value, "aoti"}};
+TEST_F(LedgerTest, InductorsWrongResultsComeBeforeItsErrorsAndThoseBeforeHangsAndPackages) {
+  const std::vector<Symptom> in_order{{Kind::Value, "inductor"},
+                                      {Kind::Exception, "inductor"},
+                                      {Kind::Hang, "fx"},
+                                      {Kind::Value, "aoti"}};
   Ledger ledger = open_ledger();
-  for (const size_t index : {2, 2, 1, 1, 0}) ledger.add(case_with(in_order[index]), std::nullopt);
+  for (const size_t index : {3, 3, 2, 1, 1, 0})
+    ledger.add(case_with(in_order[index]), std::nullopt);
   for (const Symptom& symptom : in_order) EXPECT_EQ(ledger.take().value().symptom, symptom);
 }
 

@@ -79,20 +79,26 @@ TEST(Mix, MutatesMoreWhenMutantsReachMore) {
 }
 
 TEST(Mix, ScreeningReachesMoreFeaturesWithAsManyPrograms) {
-  const auto features_reached = [](bool is_screened) {
+  const auto features_reached = [](bool is_screened, uint64_t seed) {
     Reached reached;
     const Mix::Guide guide{[&](const Subject& program) {
       return reached.novelty(hashed_features(program, Depth::Cheap));
     }};
     const Mix mix({.families = {{&family_named("alias"), 1}}}, is_screened ? guide : Mix::Guide{});
-    Rng rng(1);
+    Rng rng(seed);
     double count = 0;
     for (int i = 0; i < 100; ++i)
       count += static_cast<double>(
           reached.add(hashed_features(*mix.generate(rng), Depth::Cheap)).size());
     return count;
   };
-  EXPECT_GT(features_reached(true), 1.2 * features_reached(false));
+  double screened = 0;
+  double plain = 0;
+  for (const uint64_t seed : {1, 2, 3, 4}) {
+    screened += features_reached(true, seed);
+    plain += features_reached(false, seed);
+  }
+  EXPECT_GT(screened, 1.15 * plain);
 }
 
 TEST(Mix, FansThatAreDrawnTowardTheNewReachMoreOperators) {

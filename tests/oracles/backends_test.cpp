@@ -101,6 +101,16 @@ TEST(OracleFires, OnCrashHangAndBlowUpAndTheWorkerGoesOn) {
   EXPECT_EQ(outcome(route_named("dynamo"), sine(), worker), "pass");
 }
 
+TEST(Oracle, GivesUpSoonOnAQuickRouteButHoldsTheReproducerToTheWholeLimit) {
+  Route route = backend_route("hangs");
+  route.is_foreign = false;
+  route.nominal_seconds = 0;
+  ProgramExamination examination(shared_worker(), sine());
+  const Verdict& verdict = examination.on(route);
+  EXPECT_EQ(verdict.evidence.detail, "no result after 3 s");
+  EXPECT_EQ(verdict.evidence.limit, shared_worker().time_limit());
+}
+
 TEST(OracleIsQuiet, OnRounding) {
   EXPECT_EQ(outcome("in_float64", sine()), "pass");
   const Program cancels =

@@ -105,5 +105,5 @@ def serve(descriptor: int) -> None:
                 child, spare = spare or Child.spawned(warm_up), Child.spawned(warm_up)
             children[kind] = child
         os.ftruncate(1, 0)  # the log holds one run's output, however much a target prints
-        reply = child.run(request, settings["seconds"], settings["memory_bytes"])
+        reply = child.run(request, request["seconds"], settings["memory_bytes"])
         connection.sendall(frames.encode(reply))
