@@ -305,11 +305,17 @@ std::string needs_of(const Program& program) {
                                       {kSince312, "Python 3.12"}}) {
     if (has_flag(program, flag)) needs = {version};
   }
-  bool uses_numpy = false;
+  // Or else a `try` would hide that an older PyTorch lacks a name, and Dynamo be blamed for it.
+  static const Pattern kOfPyTorch(R"(\btorch(?:\.\w+)+)");
+  std::set<std::string> names;
   visit(program, [&](const Node& node, const Site&) {
-    uses_numpy |= node.rule->text.find("numpy.") != std::string_view::npos;
+    if (node.rule->text.find("numpy.") != std::string_view::npos) names.emplace("numpy");
+    if (node.rule->is(kPlain | kBreaksGraph)) return;
+    std::string source = node.spelling().definitions;
+    for (const Spelling::Piece& piece : node.spelling().pieces) source += " " + piece.text;
+    for (const Pattern::Groups& found : kOfPyTorch.search_all(source)) names.insert(found[0]);
   });
-  if (uses_numpy) needs.emplace_back("numpy");
+  needs.insert(needs.end(), names.begin(), names.end());
   return join(needs, " and ");
 }
 

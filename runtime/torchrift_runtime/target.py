@@ -85,6 +85,7 @@ PASSES = {
 PACKAGES = ("numpy", "onnx and onnxscript and onnxruntime", "triton")
 
 
+@functools.cache
 def _probe(capability: str) -> bool:
     name, _, arguments = capability.rstrip(")").partition("(")
     try:
@@ -177,7 +178,7 @@ def has(need: str) -> bool:
     if need.startswith("torch.ops.aten."):
         name, _, overload = need.removeprefix("torch.ops.aten.").partition(".")
         return hasattr(getattr(torch.ops.aten, name, None), overload)
-    return capabilities()[need] if need in CAPABILITIES else has_module(need)
+    return _probe(need) if need.startswith("torch.") else has_module(need)
 
 
 def has_module(name: str) -> bool:

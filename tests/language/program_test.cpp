@@ -73,6 +73,8 @@ TEST(PythonProgram, SaysWhatTheTargetMustHave) {
   EXPECT_EQ(needs_of(python_program("", R"(["graph break"])")), "");
   EXPECT_EQ(needs_of(python_program("", R"(["match on a mapping", 0, 0, ["d"], ["v"]])")),
             "Python 3.10");
+  EXPECT_EQ(needs_of(python_program("", R"(["keep", ["v"], ["PyTorch's state", 0]])")),
+            "torch.is_grad_enabled");
 }
 
 TEST(PythonReduction, LeavesLittleBesidesWhatIsNeeded) {

@@ -151,6 +151,8 @@ TEST(PythonPrograms, AreValidAndLeaveNothingOpen) {
   int returned = 0;
   for (int i = 0; i < 600; ++i) {
     const SubjectPtr program = language::subject_of(language::generate(rng));
+    EXPECT_TRUE(program->needs().empty() || shared_worker().has_module(program->needs()))
+        << program->needs();
     const auto examination = program->examination(shared_worker());
     const Observation& eager = examination->eager();
     returned += eager.outcome == Outcome::Returned ? 1 : 0;
