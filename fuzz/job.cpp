@@ -155,9 +155,10 @@ class Job {
         return kKeep;
       }
       if (!program->is_wanted() || !mix_.is_in_focus(*program)) return kReject;
-      if (!program->needs().empty() && !worker_.has_module(program->needs())) return kReject;
+      const std::string needs = program->needs();
+      if (!needs.empty() && !worker_.has_module(needs)) return kReject;
       // It is from the corpus of a campaign on the CPU.
-      if (Rng rng(hash); start_.settings.uses_cuda && program->needs() != "cuda")
+      if (Rng rng(hash); start_.settings.uses_cuda && needs != "cuda")
         program = program->on_cuda(rng);
       if (!program) return kReject;
       Examined examined = explorer_.examine(*program);

@@ -17,6 +17,7 @@ constexpr int64_t kFactorBeyondDynamo = 200;
 constexpr double kCodegenAppetite = 0.03;
 /// A graph break has no features of its own, so it counts as a rule that was tried twice.
 constexpr double kInterestOfABreak = 0.2;
+/// Divides the interest of a dear rule, so that it does not crowd out the cheap ones.
 constexpr double kDearness = 2;
 
 /// It breaks the graph and calls twice, since both import much on first use.
