@@ -257,9 +257,14 @@ void add_chain(Builder& builder) {
   }
 }
 
+/// Of a cube, a wrong rewrite keeps the shape and so goes unnoticed.
 void add_any_identity(Builder& builder) {
-  if (const auto subject = builder.pick([](ValueId, const Type&) { return true; }))
-    add_identity(builder, *subject);
+  Rng& rng = builder.rng();
+  const auto subject =
+      rng.chance(weights::identities::kOfACube)
+          ? builder.new_argument({builder.policy().dtype(rng), Shape(3, rng.between(2, 4))})
+          : builder.pick([](ValueId, const Type&) { return true; });
+  if (subject) add_identity(builder, *subject);
 }
 
 }  // namespace
@@ -295,7 +300,10 @@ void add_identity(Builder& builder, ValueId subject) {
     Shape inverse(order.size());
     for (int64_t dim = 0; dim < type.rank(); ++dim) inverse[order[dim]] = dim;
     // A pass may take any pair for an order and its inverse.
-    write("permute", {write("permute", {subject, order}), rng.pick({inverse, inverse, order})});
+    write("permute", {write("permute", {subject, order}), rng.pick({inverse, order})});
+  } else if (choice < weights::identities::kUpToPadAndCrop) {
+    const int64_t shift = rng.between(-2, 2);
+    write("pad", {subject, Shape{shift, -shift}});
   } else if (choice < weights::identities::kUpToDoubleNegation) {
     write("neg", {write("neg", {subject})});
   } else if (choice < weights::identities::kUpToCatOfOne) {

@@ -60,6 +60,8 @@ struct Dress {
   double weight = 1;
   /// The reducer puts it in place of others of its slot, and titles leave it out.
   bool is_plain = false;
+  /// The dress of which it is a variant, and which the reducer tries in its place.
+  std::string_view variant_of;
   Meaning meaning = Meaning::None;
   Binding binding = Binding::Free;
   Holds holds = Holds::Any;

@@ -32,7 +32,8 @@ bool is_training_flag(const Program& program, const Argument& argument) {
 }
 
 bool fits_layer(const Program& program, size_t region, const Statement& statement) {
-  if (statement.op->layer.type.empty() ||
+  // A layer's `dtype` is that of its weights.
+  if (statement.op->layer.type.empty() || statement.keyword("dtype") != nullptr ||
       statement.arguments.size() != statement.op->layer.slots.size())
     return false;
   int64_t kept = 0;

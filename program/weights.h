@@ -121,6 +121,10 @@ inline constexpr double kDimFromEnd = 0.25;
 inline constexpr double kSmallSizeWithinDim = 0.6;
 inline constexpr double kSlopePerChannel = 0.6;  ///< of `prelu`
 inline constexpr double kOptionalKeyword = 0.35;
+inline constexpr double kRareKeyword = 0.15;
+inline constexpr double kEvenWindow = 0.6;
+inline constexpr double kChannelsLastOverContiguous = 0.8;
+inline constexpr double kSpecialValues = 0.7;  ///< for an operator such as `nan_to_num`
 }  // namespace parameters
 
 /// Subscripts.
@@ -197,16 +201,18 @@ inline constexpr double kMasked = 0.4;
 inline constexpr double kSoftmaxOverLastDim = 0.85;
 }  // namespace attention
 
-/// Statements that change nothing.
+/// Statements that change nothing, or that look so.
 namespace identities {
 inline constexpr double kNeutralOfOwnDType = 0.5;
 inline constexpr double kNeutralAsTensor = 0.4;
-inline constexpr double kUpToNeutralOperand = 0.4;
-inline constexpr double kUpToCastAndBack = 0.62;
-inline constexpr double kUpToReshapeAndBack = 0.72;
-inline constexpr double kUpToPermuteAndBack = 0.82;
-inline constexpr double kUpToDoubleNegation = 0.88;
-inline constexpr double kUpToCatOfOne = 0.94;  ///< the rest is `repeat` by ones
+inline constexpr double kOfACube = 0.4;
+inline constexpr double kUpToNeutralOperand = 0.3;
+inline constexpr double kUpToCastAndBack = 0.52;
+inline constexpr double kUpToReshapeAndBack = 0.61;
+inline constexpr double kUpToPermuteAndBack = 0.78;
+inline constexpr double kUpToPadAndCrop = 0.87;
+inline constexpr double kUpToDoubleNegation = 0.91;
+inline constexpr double kUpToCatOfOne = 0.96;  ///< the rest is `repeat` by ones
 }  // namespace identities
 
 /// The family `alias`.

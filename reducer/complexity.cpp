@@ -69,6 +69,7 @@ Complexity complexity_of(const Program& program) {
                    .operands = std::ssize(program.inputs)};
   for (const Dress* dress : dresses_of(program)) {
     total.particular_statements += dress->is_plain ? (dress->holds == Holds::Any ? 0 : 1) : 2;
+    total.particular_statements += dress->variant_of.empty() ? 0 : 1;
     total.parts += dress->is_global ? 2 : 0;  // more than a module with an attribute
   }
   for (const Block* block : {&program.setup, &program.body}) {

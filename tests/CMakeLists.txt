@@ -9,7 +9,8 @@ add_executable(torchrift_tests
   executors/worker_test.cpp
   fuzz/explorer_test.cpp fuzz/ledger_test.cpp fuzz/mix_test.cpp
   fuzz/obstacles_test.cpp fuzz/reached_test.cpp fuzz/scripts_test.cpp fuzz/steering_test.cpp
-  generators/contracts_test.cpp generators/generators_test.cpp generators/schemas_test.cpp
+  generators/arguments_test.cpp generators/contracts_test.cpp generators/generators_test.cpp
+  generators/schemas_test.cpp
   observations/wire_test.cpp
   oracles/backends_test.cpp oracles/policy_test.cpp
   program/hazard_test.cpp program/program_test.cpp

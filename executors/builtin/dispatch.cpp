@@ -11,6 +11,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "program/memory_formats.h"
 #include "program/operator.h"
 
 namespace torchrift::builtin {
@@ -88,6 +89,10 @@ std::optional<c10::IValue> convert(const Argument& argument, const c10::TypePtr&
   if (const auto* dtype = argument.as<DType>()) {
     return kind == Kind::ScalarTypeType ? std::optional<c10::IValue>(to_aten(*dtype))
                                         : std::nullopt;
+  }
+  if (const auto* word = argument.as<std::string>(); word != nullptr && is_memory_format(*word)) {
+    const int64_t number = std::ranges::find(kMemoryFormats, *word) - kMemoryFormats.begin();
+    return kind == Kind::MemoryFormatType ? std::optional<c10::IValue>(number) : std::nullopt;
   }
   const c10::IValue value = evaluate(argument, values);
   if (kind == Kind::FloatType && value.isInt()) return static_cast<double>(value.toInt());

@@ -12,7 +12,9 @@ namespace torchrift::generators {
 namespace {
 
 constexpr int kRivals = 9;
-constexpr size_t kInPatterns = 9;
+/// Statements. Most of a compile's cost is fixed, so a program holds several patterns or numbers.
+constexpr size_t kInPatterns = 16;
+constexpr int64_t kWithNumbers = 20;
 constexpr int64_t kMostInFan = 1 << 17;
 
 /// Reductions come first, since a kernel splits them by their length.
@@ -35,8 +37,9 @@ void add_on_data(Builder& builder) {
   } else if (rng.chance(weights::numbers::kOpenSize)) {
     builder.add_drawn(*draw_operator(rng, Form::Plain, &Operator::has_open_size), Form::Plain);
   } else {
-    const char* name = rng.pick({"slice_rows", "slice_rows", "slice", "narrow", "select", "roll",
-                                 "topk", "arange", "full", "view", "add", "mul", "clamp"});
+    const char* name =
+        rng.pick({"slice_rows", "slice", "slice", "narrow", "select", "select", "roll", "topk",
+                  "arange", "arange_between", "full", "view", "add", "mul", "clamp"});
     builder.add_drawn(*find_operator(name), Form::Plain);
   }
 }
@@ -75,8 +78,13 @@ void begin(Builder& builder) {
   } else if (builder.kind < odds::kUpToTwins) {
     add_twins(builder);
   } else {
-    if (builder.kind < odds::kUpToNumbers) builder.compute_numbers();
     builder.any_argument();
+    if (builder.kind >= odds::kUpToNumbers) return;
+    builder.compute_numbers();
+    builder.returns_all = true;
+    for (int64_t tries = kWithNumbers;
+         tries > 0 && std::ssize(builder.program().body) < kWithNumbers; --tries)
+      add_on_data(builder);
   }
 }
 

@@ -19,6 +19,34 @@ $fn_op.register_autograd(
     setup_context=lambda ctx, inputs, output: ctx.save_for_backward(*inputs),
 ))";
 
+/// A list goes in and one comes out, and a setting is passed by keyword.
+constexpr std::string_view kListOperator = R"(
+def $fn($params):
+    $body
+    return $value
+
+@torch.library.custom_op("example::$fn", mutates_args=())
+def $fn_op(operands: list[torch.Tensor], *, sign: float = -1.0) -> list[torch.Tensor]:
+    return [torch.ones(2), sign * $fn(*operands).contiguous()]
+
+$fn_op.register_fake(lambda operands, sign=-1.0: [torch.ones(2), $fn(*operands).contiguous()])
+$fn_op.register_autograd(
+    lambda ctx, grads: list(torch.func.vjp($fn, *ctx.saved_tensors)[1](grads[1])),
+    setup_context=lambda ctx, inputs, keyword_only_inputs, output: ctx.save_for_backward(*inputs[0]),
+))";
+
+/// Like a kernel in C, it reads memory in order, and trusts its caller to pass it so.
+constexpr std::string_view kRawOperator = R"(
+def $fn($params):
+    $body
+    return $value
+
+@torch.library.custom_op("example::$fn", mutates_args=(), tags=[torch.Tag.needs_exact_strides])
+def $fn_op($typed) -> torch.Tensor:
+    return $fn(*[t.as_strided([t.numel()], [1]).view(t.shape) for t in [$params]]).contiguous()
+
+$fn_op.register_fake(lambda *operands: $fn(*operands).contiguous()))";
+
 /// With one rank, a process group that exchanges nothing gives the true values.
 constexpr std::string_view kOneRank = R"(
 from torch.distributed.tensor import DTensor, Shard
@@ -69,6 +97,16 @@ $assignregion($args).minimum(region($args)))"},
        .is_exported = true,
        .top = kCustomOperator,
        .code = "$assign$fn_op($args)"},
+      {.name = "custom_list_op",
+       .variant_of = "custom_op",
+       .is_exported = true,
+       .top = kListOperator,
+       .code = "$assign$fn_op([$args], sign=1.0)[1]"},
+      {.name = "custom_raw_op",
+       .variant_of = "custom_op",
+       .needs_no_autograd = true,
+       .top = kRawOperator,
+       .code = "$assign$fn_op(*[t.contiguous() for t in [$args]])"},
       {.name = "two_tensor",
        .needs_no_autograd = true,
        .module = "torch.testing._internal.two_tensor",

@@ -73,7 +73,7 @@ void add_open_sizes(Table& op) {
       .args(repeats, named("dim", chosen_dim()));
 
   op.section(Category::View, Rounding::Never);
-  op("slice").direct().rank(1).args(dim(), bound, bound, integer(1, 2));
+  op("slice").direct().rank(1).args(dim(), bound, bound, integer(1, 3));
   op("slice_rows")
       .runs_as("slice")
       .spelled("{0}[{2}:{3}]")

@@ -38,7 +38,7 @@ void add_solvers(Table& op) {
   };
   solver("linalg_lu_solve", 0)
       .in_submodule()
-      .all_args(definite(), pivots, subject(), flag("adjoint"));
+      .all_args(definite(), pivots, subject(), flag("adjoint"), maybe("left", fixed(false)));
   solver("linalg_ldl_solve", 0).in_submodule().rank(2, 2).all_args(definite(), pivots, subject());
   solver("lu_solve", 1).args(definite(), pivots);
   solver("lu_unpack", 0).function().returns(3).all_args(definite(), pivots);
@@ -60,6 +60,7 @@ void add_factorizations(Table& op) {
                                      return Shape{draft.shape[1], draw_width(draft)};
                                    })});
   const Parameter triangle = maybe("UPLO", fixed("U"));
+  const Parameter from_right = maybe("left", fixed(false));
 
   op.section(Category::Matmul, Rounding::Approximate, {Hazard::NonFinite});
   linalg("linalg_cholesky").all_args(definite(), flag("upper"));
@@ -77,17 +78,17 @@ void add_factorizations(Table& op) {
   linalg("linalg_lu_factor").returns(2);
   linalg("linalg_lu_factor_ex").returns(3);
   linalg("linalg_matrix_exp");
-  linalg("linalg_matrix_rank").all_args(definite());
+  linalg("linalg_matrix_rank").all_args(definite(), flag("hermitian"));
   linalg("linalg_matrix_sqrth").all_args(definite());
   linalg("linalg_multi_dot").rank(2, 2).all_args(chain);
   linalg("linalg_norm")
       .rank(1)
-      .args(one_of({None{}, 1, 2, -1}), maybe("dim", dim(), 0.7), flag("keepdim"));
-  linalg("linalg_pinv").all_args(definite());
+      .args(one_of({None{}, 1, 2, -1}), maybe("dim", dim(), 0.7), flag("keepdim"), wide_dtype());
+  linalg("linalg_pinv").all_args(definite(), flag("hermitian"));
   linalg("linalg_polar").returns(2).all_args(definite());
   linalg("linalg_qr").returns(2).args(maybe("mode", fixed("complete")));
-  linalg("linalg_solve").all_args(definite(), subject());
-  linalg("linalg_solve_ex").returns(2).all_args(definite(), subject());
+  linalg("linalg_solve").all_args(definite(), subject(), from_right);
+  linalg("linalg_solve_ex").returns(2).all_args(definite(), subject(), from_right);
   linalg("linalg_svd").returns(3).args(named("full_matrices", truth()));
   linalg("linalg_svdvals");
   linalg("linalg_tensorinv").all_args(definite(), fixed(1));
@@ -105,12 +106,12 @@ void add_factorizations(Table& op) {
   method("logdet").all_args(definite());
   method("norm_except_dim").function().args(integer(1, 2), integer(0, 1));
   method("nuclear_norm").function().rank(2, 2).args(flag("keepdim"));
-  method("ormqr").args(factors, alike(), flag("transpose"));
+  method("ormqr").args(factors, alike(), from_right, flag("transpose"));
   method("pinverse").all_args(definite());
-  method("svd").returns(3);
+  method("svd").returns(3).args(maybe("some", fixed(false)));
   method("triangular_solve")
       .returns(2)
-      .args(definite(), named("upper", truth()), flag("transpose"));
+      .args(definite(), named("upper", truth()), flag("transpose"), flag("unitriangular"));
   method("vander").function().rank(1, 1).args(named("N", integer(1, 4)), flag("increasing"));
   add_solvers(op);
 }

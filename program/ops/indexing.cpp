@@ -124,7 +124,8 @@ void add_gathers(Table& op) {
       .layer("Embedding", {"weight", ""}, "$0.0, $0.1")
       .function()
       .rank(2, 2)
-      .args(index_vector(Repeats::Allowed));
+      .args(index_vector(Repeats::Allowed), maybe("padding_idx", fixed(0)),
+            flag("scale_grad_by_freq"));
   op("masked_select").open_size().weight(0.3).args(mask());
   op("nonzero").open_size().weight(0.3);
   op("argwhere").open_size().weight(0.1);
@@ -154,7 +155,8 @@ void add_gathers(Table& op) {
       .numeric()
       .weight(0.6)
       .needs_sorted(0)
-      .all_args(boundaries, subject(), flag("right"));
+      .all_args(boundaries, subject(), flag("right"), maybe("side", one_of({"left", "right"})),
+                flag("out_int32"));
 }
 
 void add_scatters(Table& op) {
@@ -165,6 +167,14 @@ void add_scatters(Table& op) {
              either(0.6, advanced_index(Repeats::Avoided), drawn(draw_mask_index)));
   const Parameter main_diagonal = drawn([](Draft& draft) {
     return draft.tensor({std::ranges::min(draft.type.shape)}, draft.type.dtype);
+  });
+  const Parameter other_diagonal = operand([](Draft& draft, const Shape& shape) {
+    return Shape{std::max<int64_t>(std::ranges::min(shape) - draft.rng.between(0, 1), 0)};
+  });
+  const Parameter every_other = operand([](Draft& draft, Shape shape) {
+    draft.dim = draft.rng.between(0, draft.type.rank() - 1);
+    shape[draft.dim] = (shape[draft.dim] + draft.rng.between(0, 1)) / 2;
+    return shape;
   });
   const Parameter enough_values =
       drawn([](Draft& draft) { return draft.tensor(draft.type.shape, draft.type.dtype); });
@@ -200,7 +210,19 @@ void add_scatters(Table& op) {
   op("masked_scatter").in_place().args(mask(), enough_values);
   op("select_scatter").rank(1).args(part(true), chosen_dim(), position());
   op("slice_scatter").rank(1).args(part(false), chosen_dim(), one_of({0}), part_length);
+  op("strided_slice_scatter")
+      .runs_as("slice_scatter")
+      .spelled("torch.slice_scatter({})")
+      .rank(1)
+      .weight(0.6)
+      .args(every_other, chosen_dim(), one_of({1, None{}}), fixed(None{}), fixed(2));
   op("diagonal_scatter").rank(2, 2).args(main_diagonal);
+  op("offset_diagonal_scatter")
+      .runs_as("diagonal_scatter")
+      .spelled("torch.diagonal_scatter({})")
+      .rank(2, 2)
+      .weight(0.6)
+      .args(other_diagonal, one_of({1, -1}), dim(), other_dim());
   op("fill_diagonal").rank(2, 2).only_in_place().hazard(Hazard::Conversion).args(scalar());
 
   op.section(Category::Scatter, Rounding::Relative, {Hazard::IndexPastEmpty});
@@ -227,6 +249,14 @@ void add_scatters(Table& op) {
       .weight(0.5)
       .args(dim(), index_vector(Repeats::Allowed), source(),
             one_of({"prod", "mean", "amax", "amin"}), exclude_self);
+  op("scatter_by")
+      .runs_as("scatter")
+      .spelled("torch.scatter({})")
+      .numeric()
+      .rank(1)
+      .weight(0.4)
+      .args(dim(), index_tensor(Repeats::Allowed), one_of({2, 3}),
+            named("reduce", one_of({"add", "multiply"})));
   op("scatter_add").rank(1).in_place().args(dim(), index_tensor(Repeats::Allowed), source());
   op("scatter_reduce")
       .rank(1)

@@ -9,6 +9,14 @@ void add_networks(Table& op) {
   const Parameter padding = maybe("padding", integer(0, 1));
   const Parameter dilation = maybe("dilation", integer(1, 2), 0.2);
   const Parameter kernel = integer(1, 3);
+  const Parameter kernels = extent(2, 1, 3);
+  const Parameter strides = maybe("stride", extent(2, 1, 3));
+  const Parameter paddings = maybe("padding", extent(2, 0, 1));
+  const Parameter dilations = maybe("dilation", extent(2, 1, 2), 0.2);
+  const auto or_by_name = [](const Parameter& numbers) {
+    return maybe("padding", either(0.8, numbers, one_of({"same", "same", "valid"})));
+  };
+  const Parameter eps = maybe("eps", fixed(0.25), weights::parameters::kRareKeyword);
   const Parameter ceil_mode = flag("ceil_mode");
   const Parameter exclude_padding = maybe("count_include_pad", one_of({false}));
   const Parameter none = one_of({None{}});
@@ -31,13 +39,13 @@ void add_networks(Table& op) {
       .function()
       .floats()
       .rank(2, 3)
-      .args(weights(1), bias, stride, padding, dilation);
+      .args(weights(1), bias, stride, or_by_name(padding), dilation);
   op("conv2d")
       .layer("Conv2d", {"", "weight"}, "$1.1, $1.0, ($1.2, $1.3)")
       .function()
       .floats()
       .rank(3, 4)
-      .args(weights(2), bias, stride, padding, dilation);
+      .args(weights(2), bias, strides, or_by_name(paddings), dilations);
   op("avg_pool1d")
       .layer("AvgPool1d", {"", "kernel_size"})
       .functional()
@@ -49,7 +57,8 @@ void add_networks(Table& op) {
       .functional()
       .floats()
       .rank(3, 4)
-      .args(kernel, stride, padding, ceil_mode, exclude_padding);
+      .args(kernels, strides, paddings, ceil_mode, exclude_padding,
+            maybe("divisor_override", integer(2, 5), weights::parameters::kRareKeyword));
   op("adaptive_avg_pool1d")
       .layer("AdaptiveAvgPool1d", {"", "output_size"})
       .functional()
@@ -61,7 +70,7 @@ void add_networks(Table& op) {
       .functional()
       .floats()
       .rank(3, 4)
-      .args(integer(1, 5));
+      .args(extent(2, 1, 5));
   op("max_pool1d")
       .layer("MaxPool1d", {"", "kernel_size"})
       .functional()
@@ -77,7 +86,7 @@ void add_networks(Table& op) {
       .rank(3, 4)
       .exact()
       .hazard(Hazard::Ties)
-      .args(kernel, stride, padding, dilation, ceil_mode);
+      .args(kernels, strides, paddings, dilations, ceil_mode);
 
   op.section(Category::Layer, Rounding::Approximate);
   op("layer_norm")
@@ -85,7 +94,7 @@ void add_networks(Table& op) {
       .functional()
       .floats()
       .rank(1)
-      .args(trailing_shape, maybe("weight", chosen_operand()), bias);
+      .args(trailing_shape, maybe("weight", chosen_operand()), bias, eps);
   op("native_layer_norm")
       .function()
       .floats()
@@ -140,7 +149,8 @@ void add_stateful(Table& op) {
       .hazard(Hazard::GroupOfOne)
       .hazard(Hazard::InfiniteWeight)
       .layer("GroupNorm", {"", "num_groups"}, "num_channels=$0.1")
-      .args(groups, maybe("weight", per_channel, 0.7), maybe("bias", per_channel, 0.7));
+      .args(groups, maybe("weight", per_channel, 0.7), maybe("bias", per_channel, 0.7),
+            maybe("eps", fixed(0.25), weights::parameters::kRareKeyword));
   op("dropout")
       .function()
       .floats()
@@ -176,6 +186,20 @@ void add_sequence_layers(Table& op) {
               bias, bias);
   };
 
+  const Parameter keys = operand([](Draft& draft, Shape queries) {
+    queries.end()[-2] = draft.rng.pick({queries.end()[-2], draw_width(draft)});
+    return draft.shape = queries;
+  });
+  const Parameter shared_keys = operand([](Draft& draft, Shape queries) {
+    queries.end()[-3] = draw_divisor(draft.rng, queries.end()[-3]);
+    return draft.shape = queries;
+  });
+  const Parameter attention_mask = drawn([](Draft& draft) {
+    return draft.tensor({draft.type.shape.end()[-2], draft.shape.end()[-2]},
+                        draft.rng.pick({DType::Bool, draft.type.dtype}));
+  });
+  const Parameter scale = maybe("scale", one_of({0.5, 2.0}), 0.2);
+
   op.section(Category::Layer, Rounding::Approximate);
   cell("rnn_tanh_cell", "RNNCell", 1, state);
   cell("rnn_relu_cell", "", 1, state);
@@ -185,7 +209,15 @@ void add_sequence_layers(Table& op) {
       .functional()
       .floats()
       .rank(2, 4)
-      .args(alike(), alike(), flag("is_causal"), maybe("scale", one_of({0.5, 2.0}), 0.2));
+      .args(keys, chosen_operand(), maybe("attn_mask", attention_mask), flag("is_causal"), scale);
+  op("grouped_query_attention")
+      .runs_as("scaled_dot_product_attention")
+      .spelled("torch.nn.functional.scaled_dot_product_attention({})")
+      .floats()
+      .rank(3, 4)
+      .weight(0.3)
+      .args(shared_keys, chosen_operand(), flag("is_causal"), scale,
+            named("enable_gqa", fixed(true)));
 }
 
 }  // namespace

@@ -92,13 +92,15 @@ void add_solvers(Table& op) {
       .floats()
       .rank(2)
       .weight(0.4)
-      .args(alike(), named("upper", one_of({true, false})), named("unitriangular", one_of({true})));
+      .args(alike(), named("upper", one_of({true, false})), named("unitriangular", one_of({true})),
+            maybe("left", fixed(false)));
   op("linalg_matrix_norm")
       .in_submodule()
       .floats()
       .rank(2)
       .weight(0.3)
-      .args(one_of({"fro", 1, -1}), flag("keepdim"));
+      .args(one_of({"fro", 1, -1}), maybe("dim", list_of({dim(), other_dim()})), flag("keepdim"),
+            wide_dtype());
   op("cov").floats().rank(1, 2).weight(0.2).args(maybe("correction", integer(0, 1)));
 }
 

@@ -125,6 +125,15 @@ void add_overloads(Table& op) {
   }));
 }
 
+/// A window with gaps could step over a single element, and hold only padding.
+Parameter gaps(int64_t dims) {
+  return drawn([=](Draft& draft) {
+    Shape dilation(draft.type.shape.end() - dims, draft.type.shape.end());
+    for (int64_t& size : dilation) size = size > 1 ? draft.rng.between(1, 2) : 1;
+    return dilation;
+  });
+}
+
 void add_images(Table& op) {
   const auto image = [&](const std::string& name, int64_t dims) {
     return op(name.c_str()).direct().floats().rank(dims + 2, dims + 2).weight(0.15);
@@ -149,7 +158,8 @@ void add_images(Table& op) {
     image(fmt::format("max_pool{}d_with_indices", dims), dims)
         .returns(2)
         .hazard(Hazard::Ties)
-        .args(integers(dims, 1, 3), integers(dims, 1, 2), flag("ceil_mode"));
+        .args(integers(dims, 1, 3), integers(dims, 1, 2), maybe("padding", integers(dims, 0, 1)),
+              maybe("dilation", gaps(dims)), flag("ceil_mode"));
   }
   op.section(Category::Layer, Rounding::Relative);
   image("convolution", 2)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "program/memory_formats.h"
 #include "program/weights.h"
 
 namespace torchrift::ops {
@@ -51,8 +52,38 @@ Parameter any_dtype() {
                 one_of(List(kCommonDTypes.begin(), kCommonDTypes.end())));
 }
 
+Parameter wide_dtype() {
+  return maybe("dtype", one_of({DType::Float32, DType::Float64}),
+               weights::parameters::kRareKeyword);
+}
+
+Parameter memory_format() {
+  return maybe("memory_format", drawn([](Draft& draft) {
+                 const bool has_channels =
+                     draft.type.rank() >= 4 &&
+                     draft.rng.chance(weights::parameters::kChannelsLastOverContiguous);
+                 return std::string(kMemoryFormats.at(has_channels ? draft.type.rank() - 2 : 0));
+               }),
+               weights::parameters::kRareKeyword);
+}
+
 Parameter subject() {
   return drawn([](Draft& draft) { return draft.subject; });
+}
+
+Parameter subject_holding(List specials) {
+  constexpr int64_t kMostListed = 256;
+  specials.insert(specials.end(), {1.5, -2.0, 0.0, 3.0});
+  return drawn([specials = std::move(specials)](Draft& draft) {
+    const Type& type = draft.type;
+    if (element_count(type.shape) > kMostListed ||
+        !draft.rng.chance(weights::parameters::kSpecialValues))
+      return draft.subject;
+    List values(element_count(type.shape));
+    for (Argument& value : values) value = draft.rng.pick(specials);
+    const bool has_infinities = is_float(type.dtype) && !is_float8(type.dtype);
+    return draft.constant(type.shape, has_infinities ? type.dtype : DType::Float32, values);
+  });
 }
 
 Parameter scalar() {
@@ -179,7 +210,19 @@ Parameter integers(int64_t count, int64_t low, int64_t high) {
   });
 }
 
+Parameter extent(int64_t dims, int64_t low, int64_t high) {
+  return either(weights::parameters::kEvenWindow, integer(low, high), integers(dims, low, high));
+}
+
 int64_t draw_width(Draft& draft) { return draft.rng.pick({1, 1, 2, 3, 4, 8, 17}); }
+
+int64_t draw_divisor(Rng& rng, int64_t size) {
+  Shape divisors{1};
+  for (int64_t divisor = 2; divisor <= size; ++divisor) {
+    if (size % divisor == 0) divisors.push_back(divisor);
+  }
+  return rng.pick(divisors);
+}
 
 Slice draw_slice(Rng& rng, int64_t size) {
   Slice slice;

@@ -24,8 +24,16 @@ Parameter flag(std::string keyword);
 Parameter one_of(List choices);
 Parameter integer(int64_t low, int64_t high);
 Parameter any_dtype();
+/// `dtype=` for a computation in floats, now and then. Never half precision, in which it is open
+/// whether the input is rounded first.
+Parameter wide_dtype();
+/// `memory_format=`, now and then.
+Parameter memory_format();
 
 Parameter subject();
+/// For an operator that is there for special values: most often a tensor like the subject that
+/// holds these, among plain numbers.
+Parameter subject_holding(List specials);
 /// A number that suits the subject's dtype.
 Parameter scalar();
 /// A tensor that broadcasts with the subject, of any dtype in the domain or of the subject's.
@@ -70,8 +78,11 @@ Parameter chosen_operand();
 Parameter weights(int64_t dims);
 /// So many integers.
 Parameter integers(int64_t count, int64_t low, int64_t high);
+/// A window's size, stride or margin: one integer for all of its dimensions, or one for each.
+Parameter extent(int64_t dims, int64_t low, int64_t high);
 
 int64_t draw_width(Draft& draft);
+int64_t draw_divisor(Rng& rng, int64_t size);
 Slice draw_slice(Rng& rng, int64_t size);
 /// A shape that broadcasts to `shape`.
 Shape draw_broadcast_source(Rng& rng, Shape shape);

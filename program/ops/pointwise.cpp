@@ -30,11 +30,12 @@ void add_unary(Table& op) {
   op("sqrt").all_forms();
   op("square").all_forms().derivative("2 * x");
 
+  const Parameter special = subject_holding({kInfinity, -kInfinity, kNaN, -0.0});
   op.section(Category::Pointwise, Rounding::Never);
   for (const char* name : {"abs", "ceil", "floor", "neg", "round", "trunc"})
     op(name).numeric().all_forms();
   for (const char* name : {"isfinite", "isinf", "isnan", "isneginf", "isposinf", "signbit"})
-    op(name).weight(0.3);
+    op(name).weight(0.3).all_args(special);
   op("frac").floats().all_forms();
   op("sign").all_forms();
   op("sgn").all_forms();
@@ -43,7 +44,8 @@ void add_unary(Table& op) {
   op("bitwise_not").integral().all_forms();
   op("nan_to_num")
       .all_forms()
-      .args(maybe("nan", one_of({1.0, -2.0})), maybe("posinf", one_of({4.0})));
+      .all_args(special, maybe("nan", one_of({1.0, -2.0})), maybe("posinf", one_of({4.0})),
+                maybe("neginf", one_of({-5.0})));
 }
 
 void add_arithmetic(Table& op) {
@@ -108,7 +110,7 @@ void add_selection(Table& op) {
   op("gcd").integral().all_forms().weight(0.4).args(partner(Domain::Integral));
   op("lcm").integral().weight(0.2).args(same_dtype_partner());
   op("isclose").weight(0.4).args(same_dtype_partner(), maybe("atol", one_of({0.25, 1.0})),
-                                 flag("equal_nan"));
+                                 maybe("rtol", one_of({0.5, 2.0})), flag("equal_nan"));
   op("isreal").weight(0.1);
   op("frexp").floats().returns(2).weight(0.3);
   op("copysign").all_forms().args(other);
@@ -152,7 +154,8 @@ void add_activations(Table& op) {
       .args(maybe("lambd", one_of({0.0, 1.0, 1.5})));
   op("softshrink").functional().floats().args(maybe("lambd", one_of({0.0, 1.0, 1.5})));
   op("relu6").functional().floats().weight(0.4);
-  op("rrelu").function().floats().weight(0.3).args(maybe("upper", one_of({0.5, 0.875})));
+  op("rrelu").function().floats().weight(0.3).args(maybe("lower", fixed(0.25)),
+                                                   maybe("upper", one_of({0.5, 0.875})));
   op("prelu").floats().weight(0.4).args(operand([](Draft& draft, const Shape& shape) {
     return Shape{
         shape.size() > 1 && draft.rng.chance(weights::parameters::kSlopePerChannel) ? shape[1] : 1};

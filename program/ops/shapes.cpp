@@ -6,14 +6,6 @@
 namespace torchrift::ops {
 namespace {
 
-int64_t draw_divisor(Rng& rng, int64_t size) {
-  Shape divisors{1};
-  for (int64_t divisor = 2; divisor <= size; ++divisor) {
-    if (size % divisor == 0) divisors.push_back(divisor);
-  }
-  return rng.pick(divisors);
-}
-
 /// Another shape with as many elements.
 Argument draw_reshaped(Draft& draft) {
   Rng& rng = draft.rng;
@@ -103,14 +95,14 @@ void add_views(Table& op) {
   op("narrow").rank(1).args(dim(), position(), counted(size_within_dim()));
   op("view").weight(2).args(drawn(draw_reshaped));
   op("reshape").weight(2).args(drawn(draw_reshaped));
-  op("flatten").args(maybe("start_dim", dim()));
+  op("flatten").args(maybe("start_dim", dim()), maybe("end_dim", dim()));
   op("unflatten").rank(1).args(dim(), factors);
   op("ravel").weight(0.3);
   op("t").rank(0, 2).in_place();
   op("transpose").rank(2).in_place().weight(2).args(dim(), other_dim());
   op("permute").rank(2).weight(2).args(order);
   op("movedim").rank(2).args(dim(), other_dim());
-  op("squeeze").in_place().args(maybe("dim", dim(), 0.6));
+  op("squeeze").in_place().args(maybe("dim", either(0.7, dim(), dims()), 0.6));
   op("unsqueeze").in_place().args(new_dim);
   op("expand").args(drawn(draw_expanded));
   op("diagonal").rank(2).args(integer(-2, 2), dim(), other_dim());
@@ -133,7 +125,7 @@ void add_views(Table& op) {
   op("atleast_3d").function().weight(0.2);
   op("detach").in_place();
   op("requires_grad").floats().only_in_place().weight(0.2);
-  op("contiguous");
+  op("contiguous").args(memory_format());
   op("size").weight(0).args(dim());
 
   op.section(Category::Shape, Rounding::Never);
@@ -162,7 +154,7 @@ void add_rearrangements(Table& op) {
   });
 
   op.section(Category::Shape, Rounding::Never);
-  op("clone").weight(3);
+  op("clone").weight(3).args(memory_format());
   op("cat").function().rank(1).out().weight(4).all_args(tensors(false), joined_dim);
   op("stack").function().out().weight(2).all_args(tensors(true), joined_dim);
   for (const char* name : {"hstack", "vstack", "dstack", "column_stack"})
@@ -171,7 +163,11 @@ void add_rearrangements(Table& op) {
   op("fliplr").rank(2).weight(0.2);
   op("flipud").rank(1).weight(0.2);
   op("diagflat").rank(0, 2).weight(0.2).args(maybe("offset", integer(-2, 2)));
-  op("combinations").function().rank(1, 1).weight(0.2).args(flag("with_replacement"));
+  op("combinations")
+      .function()
+      .rank(1, 1)
+      .weight(0.2)
+      .args(maybe("r", integer(1, 3)), flag("with_replacement"));
   op("constant_pad_nd")
       .function()
       .rank(1)
@@ -180,14 +176,25 @@ void add_rearrangements(Table& op) {
       .args(margins, scalar());
   op("flip").args(dims());
   op("roll").args(counted(integer(-4, 4)), maybe("dims", dim(), 0.7));
-  op("rot90").rank(2).weight(0.5).args(integer(-1, 3));
+  op("roll_over_two")
+      .runs_as("roll")
+      .spelled("torch.roll({})")
+      .rank(2)
+      .weight(0.3)
+      .args(integers(2, -4, 4), list_of({dim(), other_dim()}));
+  op("rot90").rank(2).weight(0.5).args(integer(-1, 3),
+                                       maybe("dims", list_of({dim(), other_dim()})));
   op("repeat").args(per_dim(1, 3));
   op("tile").weight(0.5).args(per_dim(1, 2));
   op("repeat_interleave").args(counted(integer(1, 3)), maybe("dim", dim(), 0.7));
   op("tril").rank(2).all_forms().hazard(Hazard::BatchedOut).args(diagonal);
   op("triu").rank(2).all_forms().hazard(Hazard::BatchedOut).args(diagonal);
   op("diag").rank(1, 2).args(diagonal);
-  op("diag_embed").rank(1, 3).weight(0.5).args(maybe("offset", integer(-2, 2)));
+  op("diag_embed")
+      .rank(1, 3)
+      .weight(0.5)
+      .args(maybe("offset", integer(-2, 2)), maybe("dim1", integer(0, 1)),
+            maybe("dim2", integer(0, 1)));
   op("pad")
       .functional()
       .rank(1)

@@ -15,13 +15,16 @@ void add_transforms(Table& op) {
     transform(name).weight(0.15).args(maybe("n", integer(1, 8)), maybe("dim", dim()), norm);
   for (const char* name :
        {"fft_fft2", "fft_ifft2", "fft_rfft2", "fft_irfft2", "fft_hfft2", "fft_ihfft2"})
-    transform(name).rank(2).args(maybe("s", integers(2, 2, 5)), norm);
+    transform(name).rank(2).args(maybe("s", integers(2, 2, 5)),
+                                 maybe("dim", list_of({dim(), other_dim()})), norm);
   for (const char* name :
        {"fft_fftn", "fft_ifftn", "fft_rfftn", "fft_irfftn", "fft_hfftn", "fft_ihfftn"})
-    transform(name).args(maybe("dim", dims()), norm);
+    transform(name).args(maybe("s", integers(1, 2, 5)), maybe("dim", dims()), norm);
   op("stft").function().floats().rank(1, 2).weight(0.1).args(
       fixed(4), integer(1, 3), named("center", truth()), flag("normalized"),
-      named("return_complex", fixed(true)));
+      maybe("win_length", fixed(3)),
+      maybe("window", operand([](Draft&, const Shape&) { return Shape{4}; })),
+      maybe("onesided", fixed(false)), named("return_complex", fixed(true)));
 
   op.section(Category::Shape, Rounding::Never);
   for (const char* name : {"fft_fftshift", "fft_ifftshift"})

@@ -87,7 +87,8 @@ void add_segments(Table& op) {
                starts.lies_in(0, static_cast<double>(given[1].shape[0])) &&
                given.at(4).lies_in(0, 3);
       })
-      .args(rows, offsets, fixed(false), integer(0, 2));
+      .args(rows, offsets, fixed(false), integer(0, 2),
+            maybe("per_sample_weights", operand([](Draft&, const Shape&) { return Shape{5}; })));
   rare(op, "segment_reduce")
       .rank(1)
       .trusts([](const Operands& given) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "program/ops/parameters.h"
 
 namespace torchrift::ops {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// A contract. For an empty batch, the kernels of margin losses return without writing a result.
 inline bool has_a_batch(const Operands& given) { return element_count(given.at(0).shape) > 0; }

@@ -53,7 +53,7 @@ void add_training(Table& op) {
                                       maybe("foreach", truth(), 0.5),
                                       maybe("decay", fixed(0.5)),
                                       maybe("second.lr", fixed(0.5), 0.6),
-                                      maybe("maximize", fixed(true), 0.15),
+                                      maybe("maximize", fixed(true), 0.3),
                                       maybe("second.maximize", truth(), 0.15)};
     for (const auto& [keyword, value] : optimizer.choices) {
       parameters.push_back(maybe(keyword, fixed(value)));

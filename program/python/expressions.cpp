@@ -7,6 +7,7 @@
 #include <cmath>
 #include <span>
 
+#include "program/memory_formats.h"
 #include "program/operator.h"
 #include "program/text.h"
 #include "support/text.h"
@@ -33,7 +34,8 @@ std::string spell(const Argument& argument, const Scope& scope) {
     if (std::isfinite(*real)) return format_real(*real);
     return fmt::format("{}torch.{}", *real < 0 ? "-" : "", std::isnan(*real) ? "nan" : "inf");
   }
-  if (const auto* word = argument.as<std::string>()) return fmt::format("\"{}\"", *word);
+  if (const auto* word = argument.as<std::string>())
+    return is_memory_format(*word) ? "torch." + *word : fmt::format("\"{}\"", *word);
   if (const auto* dtype = argument.as<DType>()) return fmt::format("torch.{}", name_of(*dtype));
   if (const auto* value = argument.as<ValueId>()) return scope.at(*value).text;
   if (const auto* slice = argument.as<Slice>()) return to_text(*slice);

@@ -12,8 +12,9 @@ using Lines = std::vector<std::string>;
 /// What stands for each `$word` in a dress's templates.
 ///
 /// For a region: `body`, its lines; `params`, `args` and `keywords`, what it is passed; `typed`,
-/// its parameters with annotations, and `written`, the names of those that it writes to; `value`,
-/// what it returns, and `packed`, that as one expression; `assign`, the caller's targets with their
+/// its parameters with annotations. Those that it writes to are `targets`, in quotes `written`, and
+/// are passed `target_args`; the others are `typed_sources`, and passed `source_args`. `value` is
+/// what it returns, and `packed` that as one expression; `assign`, the caller's targets with their
 /// `=`; `fn`, `cls` and `id`, a function name, a class name and a suffix of its own.
 /// For a wrapper: `inner`, the module; `member`, where the wrapper is kept.
 /// For a statement: `op`, `operand`, `output`, `derivative`, `layer` and `marker`.

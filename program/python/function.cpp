@@ -185,6 +185,31 @@ class BodyWriter {
     write_use(region, code);
   }
 
+  [[nodiscard]] Words signature_words(size_t region, const std::vector<ValueId>& passed,
+                                      const Scope& inner) const {
+    Words words;
+    for (const ValueId value : passed) {
+      const std::string& name = inner.at(value).text;
+      const std::string& argument = scope_.at(value).text;
+      const bool is_written = is_written_in(region, value);
+      const auto add = [&](const char* word, const std::string& item, bool belongs = true) {
+        std::string& list = words[word];
+        if (belongs) list += (list.empty() ? "" : ", ") + item;
+      };
+      add("params", name);
+      add("args", argument);
+      add("keywords", fmt::format("{}={}", name, argument));
+      add("typed", name + ": torch.Tensor");
+      add("written", literal(name), is_written);
+      add("targets", name, is_written);
+      add("target_args", argument, is_written);
+      add("typed_sources", name + ": torch.Tensor", !is_written);
+      add("source_args", argument, !is_written);
+    }
+    words.merge(Words{{"params", ""}, {"args", ""}, {"keywords", ""}});
+    return words;
+  }
+
   void write_call(size_t region) {
     const Dress& dress = dress_of(program_, region);
     if (dress.binding == Binding::Closure) {
@@ -194,22 +219,8 @@ class BodyWriter {
       const std::vector<ValueId> passed = free_values(program_, region);
       take(passed);
       Scope inner;
-      Lines parameters;
-      Lines keywords;
-      Lines typed;
-      Lines written;
-      for (const ValueId value : passed) {
-        parameters.push_back(parameter_name(parameters.size()));
-        keywords.push_back(parameters.back() + "=" + scope_.at(value).text);
-        typed.push_back(parameters.back() + ": torch.Tensor");
-        if (is_written_in(region, value)) written.push_back(literal(parameters.back()));
-        inner[value] = {parameters.back()};
-      }
-      words_[region].merge(Words{{"params", join(parameters, ", ")},
-                                 {"args", join(texts_of(passed), ", ")},
-                                 {"keywords", join(keywords, ", ")},
-                                 {"typed", join(typed, ", ")},
-                                 {"written", join(written, ", ")}});
+      for (const ValueId value : passed) inner.emplace(value, parameter_name(inner.size()));
+      words_[region].merge(signature_words(region, passed, inner));
       BodyWriter(program_, words_, inner).write_function(region);
     }
     write_use(region, dress.slot == Slot::Module ? member_call(region) : std::string(dress.code));

@@ -49,6 +49,10 @@ Candidates drop_dresses(const Program& program) {
 
 Candidates use_plain_dresses(const Program& program) {
   Candidates candidates;
+  for (size_t region = 0; region < program.regions.size(); ++region) {
+    if (const std::string_view usual = dress_of(program, region).variant_of; !usual.empty())
+      propose(candidates, program).regions[region].dress = usual;
+  }
   for (const Dress& plain : dresses()) {
     if (!plain.is_plain) continue;
     for (size_t region = 0; region < program.regions.size() && plain.slot != Slot::Access;

@@ -25,8 +25,9 @@ constexpr double kMinor = 0.2;
 /// Of a dress that compiles its region more than once.
 constexpr double kDear = 0.7;
 
-/// What every optimizer has: a second group with its own rate, a scheduler, and one step for all.
-constexpr std::array kOfTraining{"second.lr", "decay", "foreach"};
+/// What every optimizer has: a second group with its own rate, a scheduler, one step for all, and
+/// a direction.
+constexpr std::array kOfTraining{"second.lr", "decay", "foreach", "maximize"};
 
 int category_of(const Statement& statement) { return static_cast<int>(statement.op->category); }
 
@@ -94,9 +95,10 @@ void add_of_a_pattern(const Program& program, const Statement& statement, Situat
 
 void add_of_a_layer(const Program& program, const Statement& statement, Situations& all) {
   const Operator& op = *statement.op;
-  for (const char* keyword : kOfTraining) {
-    if (is_optimizer(op) && statement.keyword(keyword) != nullptr)
-      all[fmt::format("training with {}", keyword)] = 1;
+  for (const Keyword& setting : statement.keywords) {
+    if (is_optimizer(op) && setting.value != false)
+      all["training with " + setting.name] =
+          std::ranges::count(kOfTraining, setting.name) > 0 ? 1 : kMinor;
   }
   if (op.has(Hazard::Recurrence)) all["a recurrent network"] = 1;
   if (is_flex_attention(op)) all["flex attention"] = 1;
@@ -171,7 +173,8 @@ std::map<std::string, double> situations_of(const Program& program) {
   }
   if (program.options.contains("product_templates")) all["with product_templates"] = 1;
   for (const Dress* dress : dresses_of(program)) {
-    const bool is_an_extension = dress->is_transform || dress->slot == Slot::Statement;
+    const bool is_an_extension =
+        dress->is_transform || dress->writes_arguments || dress->slot == Slot::Statement;
     all[fmt::format("as {}", dress->name)] = is_an_extension ? kDear : kMinor;
     if (is_an_extension && program.has_step<Backward>())
       all[fmt::format("as {} backward", dress->name)] = kMinor;

@@ -16,6 +16,10 @@ constexpr Rule kRules[] = {
     {Fn, "functools.partial",
      "functools.partial(`$binary, $int;lambda k, c: k - c, c=$int;functools.partial(lambda a, b, "
      "k: a - b * k, $int), $int`)"},
+    {Int, "call of a partial",
+     "functools.partial(lambda a, b=0, *rest, c=0, **more: a - 2 * b + 3 * c + len(rest) + len(more), "
+     "`1, c=5;1, 2;b=4, c=5;1, d=5`)(`$int;$int, c=$int;$int, d=$int;c=$int, a=$int`)",
+     kRaises},
     {Fn, "operator.methodcaller",
      "operator.`methodcaller('bit_length');methodcaller('__sub__', $int);attrgetter('real')`"},
     {Fn, "closure", "adder($int)", 0, R"(

@@ -6,12 +6,12 @@ namespace {
 using enum Type;
 
 constexpr Rule kRules[] = {
-    {List, "list literal", "`[1, 2];[3, 1, 2];[];[0];[2, 2, -1, 0]`", kPlain},
+    {List, "list literal", "`[1, 2];[3, 1, 2];[];[0];[2, 2, -1, 0];[4, 1, 3, 2]`", kPlain},
     {Tuple, "tuple literal", "`(1, 2);(3, 1, 2);();(0,);(2, 2, -1, 0)`", kPlain},
     {Range, "range literal", "range(`2;3;0;1, 4;5, 0, -2;-2, 3, 2`)", kPlain},
     {Slice, "slice literal",
      "slice(`1;1, None;None, None, -1;None, None, 2;-2, None;None;2, 1;3, 0, -2`)", kPlain},
-    {Deque, "deque literal", "collections.deque(`[1, 2];[3, 1, 2], maxlen=3;;[1], 2`)", kPlain},
+    {Deque, "deque literal", "collections.deque(`[1, 2];[3, 1, 2], maxlen=3;;[1], 2;[4, 1, 3, 2];[4, 1, 3, 2], 4;[2, 0, 5], 4`)", kPlain},
     {Rows, "rows literal", "`[[1], [2]];[[1, 2], [3, 4]];[[], [0]]`", kPlain},
     {List, "list display", "[$int`;, $int;, $int, $int`]", kPlain},
     {Tuple, "tuple display", "($int,`; $int; $int, $int`)", kPlain},
@@ -117,7 +117,7 @@ constexpr Rule kRules[] = {
     {Other, "deque.maxlen", "$deque.maxlen"},
     {Statement, "deque.append", "$&deque.`append;appendleft`($int)"},
     {Statement, "deque.extend", "$&deque.`extend;extendleft`(`$source;$1`)"},
-    {Statement, "deque.rotate", "$&deque.rotate(`;$index`)"},
+    {Statement, "deque.rotate", "$&deque.rotate(`;$index;$divisor`)"},
     {Statement, "deque reordering", "$&deque.`reverse;clear`()"},
     {Statement, "deque editing",
      "`$&deque.insert($index, $int);$&deque.remove($int);$&deque[$index] = $int;del "
