@@ -28,6 +28,7 @@ constexpr std::string_view kConstrained = "outside the sizes that export allows"
 constexpr std::string_view kNeedsData = "export runs the code without its data";
 constexpr std::string_view kNeedsValues = "FX cannot trace Python that needs a value";
 constexpr std::string_view kNotScript = "outside TorchScript's language";
+constexpr std::string_view kNotAsAssumed = "a size that depends on data is not as assumed";
 constexpr std::string_view kNoFlexKernel = "flex attention has no such kernel";
 constexpr std::string_view kOneScale = "Pyro needs one scale for model enumeration";
 
@@ -145,8 +146,11 @@ constexpr auto kLimits = std::to_array<Limit>({
     {Anything, "", "encountered a tensor being mutated that has internal overlap",
      "a declared limit on writes through unfold"},
     // A graph assumes that a size which depends on data does not broadcast, and checks that.
-    {OpenSizeOfOne, "", "Runtime assertion failed for expression ",
-     "a size that depends on data is not as assumed"},
+    {OpenSizeOfOne, "", "Runtime assertion failed for expression ", kNotAsAssumed},
+    {OpenSizeOfOne, "", "raise RuntimeError('u", kNotAsAssumed},  // in Inductor's wrapper
+    {OpenSizeOfOne, "", "raise RuntimeError('Eq(u", kNotAsAssumed},
+    {OpenSizeOfOne, "", "The size of tensor a (u", kNotAsAssumed},
+    {OpenSizeOfOne, "", "must match the size of tensor b (u", kNotAsAssumed},
     // Pyro's own refusals, in pyro/util.py, pyro/ops/contract.py and pyro/infer/traceenum_elbo.py.
     {Anything, "", "model-side sequential enumeration is not",
      "Pyro has no sequential enumeration in a model"},

@@ -240,6 +240,13 @@ bool has_non_finite(const Statement& statement, const Values& values) {
   });
 }
 
+/// BLAS may skip such a product, so whether its NaN shows depends on the dtype and the size.
+bool scales_a_product_by_zero(const Statement& statement, const Values& values) {
+  const Argument* alpha = statement.keyword("alpha");
+  return statement.op->category == Category::Matmul && alpha != nullptr &&
+         number_of(*alpha, values) == 0;
+}
+
 /// Threads and scans multiply parts first. An infinite part stays so, or is NaN beside a zero.
 bool overflows_in_some_order(const Statement& statement, const at::Tensor& subject) {
   const Argument* named = statement.keyword("dtype");
@@ -327,7 +334,9 @@ std::optional<Hazard> find_hazard(const Statement& statement, const Values& valu
   if (op.has(ZeroStride) && overlaps_itself(subject)) return ZeroStride;
   if (op.has(Layout) && !fills_its_storage(subject)) return Layout;
   if (op.has(Unordered) && any(subject.isnan())) return Unordered;
-  if (op.has(NonFinite) && has_non_finite(statement, values)) return NonFinite;
+  if ((op.has(NonFinite) || scales_a_product_by_zero(statement, values)) &&
+      has_non_finite(statement, values))
+    return NonFinite;
   if (op.has(PartialProduct) && overflows_in_some_order(statement, subject)) return PartialProduct;
   if (op.has(Channels) && misfits_channels(statement, subject, values)) return Channels;
   if (op.has(Recurrence) && misfits_recurrence(statement, values)) return Recurrence;

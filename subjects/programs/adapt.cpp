@@ -12,15 +12,23 @@
 namespace torchrift {
 namespace {
 
+bool branches_on_data(const Program& program) {
+  return std::ranges::any_of(program.body, [&](const Statement& statement) {
+    const auto* test =
+        statement.op->name == "if_else" ? statement.arguments[0].as<ValueId>() : nullptr;
+    return test != nullptr && !program.type_of(*test).is_number;
+  });
+}
+
 bool allows(const Terms& terms, const Program& program, const Step& step) {
   if (std::holds_alternative<Call>(step)) return true;
   if (std::holds_alternative<Backward>(step)) return terms.keeps_autograd;
-  if (std::holds_alternative<Resize>(step)) return terms.takes_other_shapes;
   // A draft keeps the branches that its example's data took.
-  if (step == Step(Change{Change::What::Data})) {
-    return !terms.demands.contains(Demand::Export) || !program.options.contains("draft") ||
-           !reads_data(program);
-  }
+  const bool takes_other_data = !terms.demands.contains(Demand::Export) ||
+                                !program.options.contains("draft") ||
+                                !(reads_data(program) || branches_on_data(program));
+  if (std::holds_alternative<Resize>(step)) return terms.takes_other_shapes && takes_other_data;
+  if (step == Step(Change{Change::What::Data})) return takes_other_data;
   if (step == Step(Change{Change::What::Restart}))
     return terms.needs_a_graph && terms.follows_state;
   const ValueId* assigned = assigned_input(step);

@@ -138,6 +138,19 @@ TEST(Builtin, AnIndexIsCheckedEvenWhereTheTensorIsEmpty) {
   }
 }
 
+TEST(Builtin, AProductTimesZeroMustBeFinite) {
+  const auto hazard = [](const std::string& call) {
+    return hazard_in(
+        "v0: float32[2] = arange()  v1: float32[2, 2] = values(nan, 1.0, 2.0, 3.0)"
+        "v2: float32[2, 2] = arange()",
+        "v3: bool = " + call);
+  };
+  EXPECT_EQ(hazard("addmv(v0, v1, v0, alpha=0)"), reason_of(Hazard::NonFinite));
+  EXPECT_EQ(hazard("addmv(v0, v2, v0, alpha=0)"), "");
+  // PyTorch documents that this one ignores the addend.
+  EXPECT_EQ(hazard("addmm(v1, v2, v2, beta=0)"), "");
+}
+
 TEST(Builtin, ANormRefusesAnInfinityOnlyWhereTheOrderOfArithmeticShows) {
   const auto hazard = [](const std::string& call) {
     return hazard_in(

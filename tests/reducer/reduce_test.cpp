@@ -115,6 +115,17 @@ TEST(Reducer, DropsACallAfterTheBackwardPass) {
   EXPECT_EQ(reducer::reduce(program, {descends}).program.scenario.size(), 2U);
 }
 
+TEST(Reducer, PrefersTheUsualDressToItsVariant) {
+  const Program program = dressed(R"(
+    regions { r0: function()  r1: mutating_list_op() } inputs { v0: float32[2] = arange() }
+    function { add_(v0, 1) in r1 return(v0) } scenario { call() })");
+  const auto has_a_custom_write = [](const Program& candidate) {
+    return std::ranges::any_of(dresses_of(candidate), &Dress::writes_arguments);
+  };
+  EXPECT_EQ(reducer::reduce(program, {has_a_custom_write}).program.regions.at(1).dress,
+            "mutating_op");
+}
+
 TEST(Reducer, TakesAnyModelToItsOneDress) {
   for (const char* name : {"getattr_dict", "compiled", "closure", "descriptor", "try_finally"}) {
     const auto wears_it = [&](const Program& program) {

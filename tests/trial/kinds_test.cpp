@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "executors/builtin/run.h"
+#include "program/dress.h"
 #include "program/text.h"
 #include "subjects/programs/checks.h"
 #include "subjects/programs/examination.h"
@@ -82,6 +83,29 @@ TEST(Kinds, AFailedCheckOfASizeIsExcusedOnlyWhereThatSizeIsOne) {
   EXPECT_TRUE(on(backend_route("fails_a_check"), selecting("true, false, true")).failed());
 }
 
+TEST(Kinds, AnOpenSizeOfOneNeedNotBroadcast) {
+  const auto verdict = [](const char* route, const std::string& body) {
+    const Program program = valid("v0: int64[1] = full(1) v1: float32[2] = arange()",
+                                  body + " v5: bool = add(v1, v4) return(v5)");
+    return on(route_named(route), with_option(program, "capture_data"));
+  };
+  for (const Verdict& own :
+       {verdict("dynamo", "v4: bool = unique_consecutive(v0)[0]"),
+        verdict("inductor",
+                "v2: bool = item(v0) v3: bool = check_le(v2, 2) v4: bool = topk(v1, k=v3)[0]")})
+    EXPECT_EQ(own.reason, "a size that depends on data is not as assumed") << explanation_of(own);
+}
+
+TEST(Kinds, AMemoryFormatIsPassedAsPythonNamesIt) {
+  const Program program = valid(
+      "v0: float32[2, 3, 2, 2] = arange()",
+      R"(v1: bool = clone(v0, memory_format="channels_last") v2: bool = permute(v1, [0, 2, 3, 1])
+         v3: bool = view(v2, [-1]) v4: bool = mul(v3, v3) return(v4))");
+  const Verdict verdict = expect_only_the_fault_shows(program, "wrong_mul");
+  EXPECT_THAT(reproducer_for(program, route_named("aot"), verdict),
+              HasSubstr("clone(memory_format=torch.channels_last)"));
+}
+
 TEST(Kinds, TheTargetIsTheReferenceForAnOptimizer) {
   const Program program = valid("v0: float32[3] = normal(1) v1: float32[3] = normal(2)",
                                 "v2: bool = Adam(v0, v1, second.lr=0.5, decay=0.5) return(v2)");
@@ -104,12 +128,27 @@ TEST(Kinds, TheTargetIsTheReferenceForAnOptimizer) {
 }
 
 TEST(Kinds, ALostWriteOfACustomOperatorShows) {
-  const Program program = dressed(R"(
+  Program program = dressed(R"(
     regions { r0: function()  r1: mutating_op() }
-    inputs { v0: float32[4] = arange() }
-    function { v1: float32[3] = getitem(v0, [1:]) mul_(v1, 3) in r1 v2: bool = neg(v0) return(v2) }
+    inputs { v0: float32[4] = arange()  v3: float32[3] = full(3.0) }
+    function { v1: float32[3] = getitem(v0, [1:]) mul_(v1, v3) in r1 v2: bool = neg(v0) return(v2) }
     scenario { call() })");
-  expect_only_the_fault_shows(program, "loses_writes");
+  for (const Dress& dress : dresses()) {
+    if (!dress.writes_arguments) continue;
+    SCOPED_TRACE(dress.name);
+    program.regions[1].dress = dress.name;
+    expect_only_the_fault_shows(program, "loses_writes");
+  }
+}
+
+TEST(Kinds, ACustomOperatorOnListsHasItsGradient) {
+  const Program program = dressed(R"(
+    regions { r0: function()  r1: custom_list_op() }
+    inputs { v0: float32[4] = normal(1) requires_grad  v1: float32[4] = normal(2) requires_grad }
+    function { v2: bool = atan2(v0, v1) in r1 v3: bool = mul(v2, v2) return(v3) }
+    scenario { call() backward() })");
+  EXPECT_TRUE(ProgramExamination(shared_worker(), program).second_opinion().passed());
+  expect_only_the_fault_shows(program, "wrong_mul");
 }
 
 TEST(Kinds, AWrongOperatorOnADTensorShows) {

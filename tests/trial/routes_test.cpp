@@ -118,6 +118,14 @@ TEST(Routes, ADraftMayRefuseAWriteThatChangesNoValue) {
   EXPECT_EQ(outcome(route_named("export"), program), "pass");
 }
 
+TEST(Routes, ADraftKeepsTheBranchThatItsExampleTook) {
+  const Program program = dressed(R"(
+    option draft inputs { v0: float32[2] = arange()  v1: float32[2] = full(1.0)  v2: float32[1] = values(2.0) }
+    function { v3: bool = gt(v2, 1.0) v4: bool = if_else(v3, v1, v0) v5: bool = neg(v4) return(v5) }
+    scenario { call() refill() call() })");
+  EXPECT_EQ(outcome(route_named("export"), program), "pass");
+}
+
 TEST(Routes, SiblingsThatAreBatchedMayShareOneStorage) {
   const Program program = dressed(R"(
     option aten_batch_fusions inputs { v0: float32[2] = arange()  v1: float32[2] = arange() }
