@@ -105,6 +105,8 @@ constexpr auto kLimits = std::to_array<Limit>({
     {UsersCode, "", "compiled with non-empty donated buffers",
      "a second backward is not supported"},
 
+    {Kernel, "TypeError", "got an unexpected keyword argument", "the kernel lacks a keyword"},
+
     {Fx, "TraceError", "", kNeedsValues},
     {Fx, "", "'Proxy' object", kNeedsValues},
     {Fx, "", "(Proxy", kNeedsValues},

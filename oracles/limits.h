@@ -24,6 +24,8 @@ enum class Demand : uint8_t {
   /// Products may not go to ATen.
   Templates,
   Interpreter,
+  /// The user's function stands in for an operator.
+  Kernel,
   Export,
   Onnx,
   Fx,

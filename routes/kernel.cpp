@@ -36,20 +36,22 @@ Route kernel_route(const std::string& name) {
     throw UserError(fmt::format(
         "'{}' is no operator that programs call by that name; `ops` lists them", parts[3]));
   }
-  return {
-      .name = name,
-      .nominal_seconds = 0.01,
-      .compiles = false,
-      .is_foreign = true,
-      .terms = [](const std::set<std::string>&) { return Terms{.keeps_exception_types = false}; },
-      .spell =
-          [op, module = parts[1], function = parts[2]](const python::Harness& harness) {
-            const python::Words words{{"operator", op->name},
-                                      {"kernel", module + "." + function},
-                                      {"callee", harness.callee}};
-            return python::Compilation{
-                "substituted", {python::fill(kSubstitution, words)}, {module}};
-          }};
+  return {.name = name,
+          .nominal_seconds = 0.01,
+          .compiles = false,
+          .is_foreign = true,
+          .terms =
+              [](const std::set<std::string>&) {
+                return Terms{.keeps_exception_types = false, .demands = {Demand::Kernel}};
+              },
+          .spell =
+              [op, module = parts[1], function = parts[2]](const python::Harness& harness) {
+                const python::Words words{{"operator", op->name},
+                                          {"kernel", module + "." + function},
+                                          {"callee", harness.callee}};
+                return python::Compilation{
+                    "substituted", {python::fill(kSubstitution, words)}, {module}};
+              }};
 }
 
 std::string replaced_operator(const Route& route) {

@@ -49,6 +49,8 @@ def test_a_kill_at_any_moment_loses_nothing_announced(torchrift, tmp_path):
                 assert f"corpus of {corpus} " in read_until(process.stderr, "fuzzing PyTorch")
             if kill == 5 and not announced:
                 announced.append(read_until(process.stderr, "found ").split()[1])
+            elif kill == 7:
+                wait_until(lambda: select(database, "SELECT count(*) FROM corpus") != [0])
             else:
                 time.sleep(moments.uniform(0, 0.03 if kill == 0 else 1.5))
             process.kill()

@@ -17,7 +17,7 @@ def test_the_route_triton_passes_programs_and_shows_a_store_without_its_mask(tor
     assert sound["outcomes"]["tensor"]["triton"]["pass"] >= 20
     (tmp_path / "sitecustomize.py").write_text(NO_MASK)
     torchrift.environment["PYTHONPATH"] = str(tmp_path)
-    torchrift.json("fuzz", *arguments, "--cases", 4, "--db", "faulty.db")
+    torchrift.json("fuzz", *arguments, "--cases", 4, "--reduce-share", 1, "--db", "faulty.db")
     finding = next(f for f in torchrift.json("list", "--db", "faulty.db") if f["stage"] == "triton")
     assert "a Triton kernel writes element" in finding["title"]
     script = torchrift.json("repro", finding["id"], "--db", "faulty.db")["reproducer"]

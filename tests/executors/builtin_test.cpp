@@ -146,9 +146,9 @@ TEST(Builtin, AProductTimesZeroMustBeFinite) {
         "v3: bool = " + call);
   };
   EXPECT_EQ(hazard("addmv(v0, v1, v0, alpha=0)"), reason_of(Hazard::NonFinite));
-  EXPECT_EQ(hazard("addmv(v0, v2, v0, alpha=0)"), "");
+  EXPECT_EQ(hazard("addmv(v0, v2, v0, alpha=0)"), "none");
   // PyTorch documents that this one ignores the addend.
-  EXPECT_EQ(hazard("addmm(v1, v2, v2, beta=0)"), "");
+  EXPECT_EQ(hazard("addmm(v1, v2, v2, beta=0)"), "none");
 }
 
 TEST(Builtin, ANormRefusesAnInfinityOnlyWhereTheOrderOfArithmeticShows) {

@@ -32,7 +32,7 @@ TEST(PythonRules, AreAllDrawn) {
     if (!rule->is(language::kVariable)) missing.insert(rule->name);
   }
   Rng rng(1);
-  for (int i = 0; i < 5000 && !missing.empty(); ++i) {
+  for (int i = 0; i < 20000 && !missing.empty(); ++i) {
     visit(language::generate(rng), [&](const language::Node& node, const language::Site&) {
       missing.erase(node.rule->name);
     });

@@ -145,7 +145,7 @@ TEST(Kinds, ACustomOperatorOnListsHasItsGradient) {
   const Program program = dressed(R"(
     regions { r0: function()  r1: custom_list_op() }
     inputs { v0: float32[4] = normal(1) requires_grad  v1: float32[4] = normal(2) requires_grad }
-    function { v2: bool = atan2(v0, v1) in r1 v3: bool = mul(v2, v2) return(v3) }
+    function { v2: float32[4] = atan2(v0, v1) in r1 v3: bool = mul(v2, v2) return(v3) }
     scenario { call() backward() })");
   EXPECT_TRUE(ProgramExamination(shared_worker(), program).second_opinion().passed());
   expect_only_the_fault_shows(program, "wrong_mul");

@@ -118,6 +118,16 @@ TEST(Routes, ADraftMayRefuseAWriteThatChangesNoValue) {
   EXPECT_EQ(outcome(route_named("export"), program), "pass");
 }
 
+TEST(Routes, AKernelNeedNotTakeEveryKeywordOfItsOperator) {
+  const Route& route = route_named("kernel:kernels:clone=clone");
+  const auto cloning = [](const std::string& rest) {
+    return valid("v0: float32[2] = arange()", "v1: bool = clone(v0" + rest + ") return(v1)");
+  };
+  EXPECT_EQ(outcome(route, cloning("")), "pass");
+  EXPECT_THAT(outcome(route, cloning(R"(, memory_format="contiguous_format")")),
+              HasSubstr("the kernel lacks a keyword"));
+}
+
 TEST(Routes, ADraftKeepsTheBranchThatItsExampleTook) {
   const Program program = dressed(R"(
     option draft inputs { v0: float32[2] = arange()  v1: float32[2] = full(1.0)  v2: float32[1] = values(2.0) }
