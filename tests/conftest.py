@@ -56,7 +56,7 @@ def first_night(tmp_path_factory):
     torchrift = Torchrift(tmp_path_factory.mktemp("night"))
     torchrift.environment["FAULT"] = "value"
     (torchrift.folder / "torchrift.toml").write_text(
-        'cases = 60\nseed = 2\njobs = 1\nfamily = ["tensor"]\nreduce_share = 1\n'
+        'cases = 60\nseed = 3\njobs = 1\nfamily = ["tensor"]\nreduce_share = 1\n'
         'kernel = ["kernels:clone=clone", "kernels:flip=flip"]\n'
         'fail-on-new = true\nmarkdown = "night.md"\njunit = "night.xml"\n'
     )
