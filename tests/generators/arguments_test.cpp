@@ -13,7 +13,7 @@ namespace torchrift::test {
 namespace {
 
 /// As `operator.argument`.
-const Pattern kLeftOut(
+constexpr std::string_view kLeftOut =
     // It says where a tensor lies or how it is computed, and not what it holds.
     ".*\\.(layout|device|pin_memory|non_blocking|generator|implicit|cudnn_enabled?|driver|path|"
     "compute_mode|check_errors|sparse|sparse_grad|masked_grad|unsafe|output_size)|"
@@ -31,7 +31,7 @@ const Pattern kLeftOut(
     // Not written yet: it must agree with other operands.
     "bincount.weights|cov.[af]weights|histogram.(weight|density)|linalg_tensorsolve.dims|"
     "embedding_bag.include_last_offset|segment_reduce.*|istft.*|stft.(align_to_window|pad_mode)|"
-    "_foreach_norm.dtype");
+    "_foreach_norm.dtype";
 
 bool is_passed(const Operator& op, const c10::Argument& argument, int64_t position) {
   return std::ranges::count(op.parameters, argument.name(), &Parameter::keyword) > 0 ||
@@ -45,6 +45,7 @@ TEST(Generators, PassEveryOptionalArgumentOfTheSchemas) {
   for (const Operator& op : operators()) {
     if (calls_aten(op) && op.weight > 0) entries["aten::" + aten_name(op)].push_back(&op);
   }
+  const Pattern left_out(kLeftOut);
   std::set<std::string> optional;
   std::set<std::string> passed;
   for (const c10::OperatorName& name : c10::Dispatcher::singleton().getAllOpNames()) {
@@ -53,7 +54,7 @@ TEST(Generators, PassEveryOptionalArgumentOfTheSchemas) {
     int64_t position = 0;
     for (const c10::Argument& argument : handle->schema().arguments()) {
       const std::string key = aten_name(*entries.at(name.name)[0]) + "." + argument.name();
-      if (argument.default_value() && !kLeftOut.match(key)) optional.insert(key);
+      if (argument.default_value() && !left_out.match(key)) optional.insert(key);
       for (const Operator* op : entries.at(name.name)) {
         if (is_passed(*op, argument, position)) passed.insert(key);
       }
