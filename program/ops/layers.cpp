@@ -3,6 +3,8 @@
 namespace torchrift::ops {
 namespace {
 
+Parameter large_eps() { return maybe("eps", fixed(0.25), weights::parameters::kRareKeyword); }
+
 void add_networks(Table& op) {
   const Parameter bias = maybe("bias", chosen_operand(), 0.5);
   const Parameter stride = maybe("stride", integer(1, 3));
@@ -16,7 +18,6 @@ void add_networks(Table& op) {
   const auto or_by_name = [](const Parameter& numbers) {
     return maybe("padding", either(0.8, numbers, one_of({"same", "same", "valid"})));
   };
-  const Parameter eps = maybe("eps", fixed(0.25), weights::parameters::kRareKeyword);
   const Parameter ceil_mode = flag("ceil_mode");
   const Parameter exclude_padding = maybe("count_include_pad", one_of({false}));
   const Parameter none = one_of({None{}});
@@ -94,7 +95,7 @@ void add_networks(Table& op) {
       .functional()
       .floats()
       .rank(1)
-      .args(trailing_shape, maybe("weight", chosen_operand()), bias, eps);
+      .args(trailing_shape, maybe("weight", chosen_operand()), bias, large_eps());
   op("native_layer_norm")
       .function()
       .floats()
@@ -150,7 +151,7 @@ void add_stateful(Table& op) {
       .hazard(Hazard::InfiniteWeight)
       .layer("GroupNorm", {"", "num_groups"}, "num_channels=$0.1")
       .args(groups, maybe("weight", per_channel, 0.7), maybe("bias", per_channel, 0.7),
-            maybe("eps", fixed(0.25), weights::parameters::kRareKeyword));
+            large_eps());
   op("dropout")
       .function()
       .floats()

@@ -112,11 +112,9 @@ std::set<std::string> paths_of(const Program& program, const Statement& statemen
   for (size_t i = 1; i < statement.arguments.size(); ++i) {
     const std::string choice = choice_of(statement.arguments[i]);
     if (!choice.empty()) add(fmt::format("{}={} {}", i, choice, is_float(subject.dtype)));
+    if (statement.arguments[i].as<std::string>() == nullptr) continue;
     // A word often chooses the code that reads the keywords.
-    for (const Keyword& keyword : statement.keywords) {
-      if (statement.arguments[i].as<std::string>() != nullptr)
-        add(choice + " with " + keyword.name);
-    }
+    for (const Keyword& keyword : statement.keywords) add(choice + " with " + keyword.name);
   }
   if (program.has_step<Backward>() && is_float(subject.dtype)) add("backward");
   for (const Keyword& keyword : statement.keywords) {
